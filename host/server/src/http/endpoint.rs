@@ -1,0 +1,153 @@
+//! `POST /mcp`: rmcp's stateless service, plus what older clients expect of a session.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::{Body, HttpBody};
+use axum::extract::{Query, Request, State};
+use axum::response::{IntoResponse, Response};
+use http::header::CONTENT_TYPE;
+use http::request::Parts;
+use http::{HeaderValue, StatusCode};
+use rmcp::ErrorData;
+use rmcp::model::{RequestId, ServerJsonRpcMessage};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+use witmoot_runtime::Host;
+
+use super::cancellation::{RequestKey, RequestsUnderWay};
+use super::session::Session;
+use crate::Options;
+use crate::client::Client;
+use crate::handler::{Handler, Transport};
+use crate::request_limit::RequestLimit;
+
+const SESSION_HEADER: &str = "mcp-session-id";
+const AGENT_HEADER: &str = "x-witmoot-agent";
+
+pub(super) struct Endpoint {
+    service: StreamableHttpService<Arc<Handler>, NeverSessionManager>,
+    limit: RequestLimit,
+    under_way: RequestsUnderWay,
+}
+
+impl Endpoint {
+    pub(super) fn new(host: Host, options: Options, closing: CancellationToken) -> Self {
+        let limit = RequestLimit::new(host.limits());
+        let handler = Arc::new(Handler::new(host, options, Transport::Http, closing));
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(limit.bytes)
+            // `guard` has checked Host and Origin already, as it does for every route.
+            .disable_allowed_hosts();
+        let service = StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config);
+        Self { service, limit, under_way: RequestsUnderWay::default() }
+    }
+}
+
+/// The little of a message that matters here. Judging it is left to rmcp.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    id: Option<RequestId>,
+    method: String,
+    params: Params,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    client_info: ClientInfo,
+    request_id: Option<RequestId>,
+}
+
+#[derive(Default, Deserialize)]
+struct ClientInfo {
+    name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Parameters {
+    project: Option<String>,
+}
+
+/// A disconnection drops this future, and with it the run.
+pub(super) async fn post(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+    let (mut head, body) = request.into_parts();
+    let body = match read_body(body, endpoint.limit).await {
+        Ok(body) => body,
+        Err((status, reason)) => return refusal(status, reason, None),
+    };
+    let message: Message = serde_json::from_slice(&body).unwrap_or_default();
+    let session = head.headers.get(SESSION_HEADER).and_then(|id| id.to_str().ok()).map(str::to_owned);
+    match client(&head, session.as_deref()) {
+        Ok(client) => head.extensions.insert(client),
+        Err(reason) => return refusal(StatusCode::BAD_REQUEST, reason, message.id),
+    };
+
+    let answer = async { endpoint.service.handle(Request::from_parts(head, Body::from(body))).await.into_response() };
+    match (message.method.as_str(), session, message.id, message.params.request_id) {
+        ("initialize", ..) => {
+            let mut response = answer.await;
+            if response.status().is_success()
+                && let Ok(id) = HeaderValue::try_from(Session::mint(&message.params.client_info.name))
+            {
+                response.headers_mut().insert(SESSION_HEADER, id);
+            }
+            response
+        }
+        ("notifications/cancelled", Some(session), None, Some(id)) => {
+            let response = answer.await;
+            if response.status().is_success() {
+                endpoint.under_way.cancel(&RequestKey { session, id });
+            }
+            response
+        }
+        ("tools/call", Some(session), Some(id), _) => {
+            let response = endpoint.under_way.run(RequestKey { session, id }, answer).await;
+            // A cancelled request gets no JSON-RPC response, which only an empty stream can express.
+            response.unwrap_or_else(|| [(CONTENT_TYPE, "text/event-stream")].into_response())
+        }
+        _ => answer.await,
+    }
+}
+
+async fn read_body(mut body: Body, limit: RequestLimit) -> Result<Vec<u8>, (StatusCode, String)> {
+    // Clients that are still sending when the connection closes report a reset, not our reason, so the rest of a body
+    // that is too large is read and thrown away, up to a point.
+    const MAX_DISCARDED_BYTES: usize = 256 * 1024 * 1024;
+    let (mut bytes, mut size) = (Vec::new(), 0usize);
+    while size.saturating_sub(limit.bytes) < MAX_DISCARDED_BYTES
+        && let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
+    {
+        let frame = frame.map_err(|error| (StatusCode::BAD_REQUEST, format!("cannot read the request: {error}")))?;
+        let Some(data) = frame.data_ref() else { continue };
+        size += data.len();
+        if size <= limit.bytes {
+            bytes.extend_from_slice(data);
+        }
+    }
+    if size > limit.bytes { Err((StatusCode::PAYLOAD_TOO_LARGE, limit.refusal())) } else { Ok(bytes) }
+}
+
+fn client(head: &Parts, session: Option<&str>) -> Result<Client, String> {
+    // A misspelt parameter would otherwise send the client's work to the wrong project.
+    let Query(Parameters { project }) = Query::try_from_uri(&head.uri)
+        .map_err(|error| format!("the URL takes only `?project=NAME`: {}", error.body_text()))?;
+    let agent = head.headers.get(AGENT_HEADER).map(|agent| str::from_utf8(agent.as_bytes())).transpose();
+    let agent = agent.map_err(|_| "the X-Witmoot-Agent header must be UTF-8 text")?;
+    let (name, label) = session.and_then(Session::read).map(|session| (session.client_name, session.label)).unzip();
+    // A client's configuration leaves the header empty when the variable behind it is not set.
+    let agent = agent.filter(|agent| !agent.is_empty()).map(str::to_owned);
+    Ok(Client { agent, name: name.flatten(), label, project })
+}
+
+fn refusal(status: StatusCode, reason: String, id: Option<RequestId>) -> Response {
+    (status, Json(ServerJsonRpcMessage::error(ErrorData::invalid_request(reason, None), id))).into_response()
+}

@@ -1,0 +1,25 @@
+//! Serves a [`witmoot_runtime::Host`] to MCP clients, on stdio and on Streamable HTTP.
+//!
+//! A transport (`stdio`, `http`) works out who is asking and when they have gone; `handler` answers MCP's
+//! methods; `surface` decides which tools there are and turns a call into a run.
+
+mod client;
+mod handler;
+mod http;
+mod request_limit;
+mod sampling;
+mod stdio;
+mod surface;
+
+use witmoot_runtime::Role;
+
+pub use crate::http::{bind, serve_http};
+pub use crate::stdio::serve_stdio;
+
+/// What the operator says about this server's callers.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Who they are, in place of the MCP client's name.
+    pub identity: Option<String>,
+    pub role: Role,
+}
