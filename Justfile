@@ -1,0 +1,72 @@
+# Run these as `./just RECIPE`. Each installs what it needs first (see .ci/setup).
+
+set positional-arguments
+
+home := env_var("HOME")
+target := absolute_path(env_var_or_default("CARGO_TARGET_DIR", "target"))
+tools := env_var_or_default("XDG_CACHE_HOME", home / ".cache") / "witmoot-tools"
+
+export CARGO_TARGET_DIR := target
+export PATH := tools / "node/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
+
+# The host is only ever built in release, so that wasmtime compiles once.
+host := "--release --locked"
+guests := "--locked --workspace --manifest-path plugins/Cargo.toml --target-dir " + quote(target / "guests")
+wasm := "--release --target wasm32-wasip2"
+
+# How host/cli/build.rs has Debian's clang compile QuickJS.
+debian_clang := "RQUICKJS_SYS_NO_WASI_SDK=1 CC_wasm32_wasip2=clang-19 AR_wasm32_wasip2=llvm-ar-19 CFLAGS_wasm32_wasip2='-isystem /usr/include/wasm32-wasi'"
+
+_list:
+    @{{ quote(just_executable()) }} --list --unsorted
+
+# Build target/release/witmoot
+build: (_setup "build")
+    cargo build {{ host }}
+
+# Run a script in a throwaway home, then show its ledger and verify it
+demo: build
+    #!/bin/sh
+    set -eu
+    WITMOOT_HOME=$(mktemp -d)
+    export WITMOOT_HOME
+    unset WITMOOT_DIR WITMOOT_PROJECT
+    trap 'rm -rf "$WITMOOT_HOME"' EXIT
+    witmoot() { printf '\n$ witmoot %s\n' "$*"; "$CARGO_TARGET_DIR/release/witmoot" "$@"; }
+    witmoot exec examples/investigate.js
+    witmoot timeline
+    witmoot verify
+
+# Build the example plugin and the tests' components
+guests: (_setup "build")
+    cargo build {{ guests }} {{ wasm }} --exclude witmoot-engine
+
+# Run every test
+test: guests (_setup "node")
+    cargo test {{ host }}
+    cargo test {{ guests }} --lib --exclude witmoot-engine
+    node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js
+
+# Check formatting, lints and JavaScript's types
+lint: (_setup "build") (_setup "lint") (_setup "node")
+    cargo fmt --all --check
+    cargo fmt --all --check --manifest-path plugins/Cargo.toml
+    node_modules/.bin/eslint --max-warnings 0
+    node_modules/.bin/tsc
+    if [ -z "${WASI_SDK:-}" ] && command -v clang-19 >/dev/null; then export {{ debian_clang }}; fi; \
+    cargo clippy {{ guests }} {{ wasm }} --all-targets -- -D warnings
+    cargo clippy {{ host }} --all-targets -- -D warnings
+
+# Format the Rust, and fix what ESLint can
+fmt: (_setup "lint") (_setup "node")
+    cargo fmt --all
+    cargo fmt --all --manifest-path plugins/Cargo.toml
+    node_modules/.bin/eslint --fix
+
+# Measure the speed targets: all of them, or those named
+bench *names: (_setup "build") (_setup "node")
+    cargo build {{ host }} --bins --examples
+    node tests/bench/main.js "$@"
+
+_setup what:
+    @.ci/setup {{ what }}

@@ -1,0 +1,25 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["**/target/"] },
+  js.configs.recommended,
+  {
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: { eqeqeq: ["error", "always", { null: "ignore" }], "no-var": "error", "prefer-const": "error" },
+  },
+  {
+    files: ["eslint.config.js", "tests/bench/**", "tests/mcp/**"],
+    languageOptions: { globals: globals.nodeBuiltin },
+  },
+  {
+    // The prelude of every script: QuickJS has the first of these, and the prelude itself defines the second.
+    files: ["sdk/js/**"],
+    languageOptions: { globals: { DOMException: "readonly", URLSearchParams: "readonly" } },
+  },
+  {
+    // Scripts that run in the sandbox.
+    files: ["examples/**"],
+    languageOptions: { globals: { catalog: "readonly", console: "readonly", tb: "readonly" } },
+  },
+];
