@@ -13,7 +13,7 @@ use rmcp::model::{
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -117,12 +117,7 @@ impl LineTransport {
         async move {
             let mut line = serde_json::to_vec(&message)?;
             line.push(b'\n');
-            let mut output = output.lock().await;
-            let written = async {
-                output.write_all(&line).await?;
-                output.flush().await
-            };
-            written.await.inspect_err(|_| closing.cancel())
+            output.lock().await.write_all(&line).await.inspect_err(|_| closing.cancel())
         }
     }
 

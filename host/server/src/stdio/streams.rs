@@ -1,15 +1,13 @@
 //! Standard input and output, without a hand-off between threads wherever the system allows.
 
 use std::fs::File;
-use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 
-use tokio::io::{AsyncRead, AsyncWrite};
-
-pub(super) type Input = Box<dyn AsyncRead + Send + Unpin>;
-pub(super) type Output = Box<dyn AsyncWrite + Send + Unpin>;
+use rmcp::transport::StdioWriter;
+use tokio::io::{AsyncRead, AsyncWriteExt};
 
 pub(super) struct Streams {
     pub input: Input,
@@ -18,20 +16,46 @@ pub(super) struct Streams {
     pub input_is_file: bool,
 }
 
+pub(super) type Input = Box<dyn AsyncRead + Send + Unpin>;
+
+pub(super) enum Output {
+    Socket(UnixStream),
+    Other(StdioWriter),
+}
+
 impl Streams {
     pub(super) fn open() -> io::Result<Self> {
         let (stdin, stdout) = (duplicate(io::stdin().as_fd())?, duplicate(io::stdout().as_fd())?);
         let (stdin_type, stdout_type) = (stdin.metadata()?.file_type(), stdout.metadata()?.file_type());
         // Node gives its children sockets, which rmcp would read and write on blocking threads.
         if stdin_type.is_socket() && stdout_type.is_socket() {
-            return Ok(Self {
-                input: Box::new(socket(stdin)?),
-                output: Box::new(socket(stdout)?),
-                input_is_file: false,
-            });
+            let input = Box::new(tokio::net::UnixStream::from_std(non_blocking_socket(stdin)?)?);
+            return Ok(Self { input, output: Output::Socket(non_blocking_socket(stdout)?), input_is_file: false });
         }
         let (input, output) = rmcp::transport::stdio_pipes();
-        Ok(Self { input: Box::new(input), output: Box::new(output), input_is_file: stdin_type.is_file() })
+        Ok(Self { input: Box::new(input), output: Output::Other(output), input_is_file: stdin_type.is_file() })
+    }
+}
+
+impl Output {
+    pub(super) async fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Socket(socket) => {
+                let written = match socket.write(bytes) {
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
+                    outcome => outcome?,
+                };
+                // Tokio watches the socket only while it is full: otherwise each read by the client wakes this thread.
+                if written < bytes.len() {
+                    tokio::net::UnixStream::from_std(socket.try_clone()?)?.write_all(&bytes[written..]).await?;
+                }
+                Ok(())
+            }
+            Self::Other(writer) => {
+                writer.write_all(bytes).await?;
+                writer.flush().await
+            }
+        }
     }
 }
 
@@ -39,8 +63,8 @@ fn duplicate(descriptor: BorrowedFd<'_>) -> io::Result<File> {
     Ok(descriptor.try_clone_to_owned()?.into())
 }
 
-fn socket(file: File) -> io::Result<tokio::net::UnixStream> {
-    let socket = UnixStream::from(std::os::fd::OwnedFd::from(file));
+fn non_blocking_socket(file: File) -> io::Result<UnixStream> {
+    let socket = UnixStream::from(OwnedFd::from(file));
     socket.set_nonblocking(true)?;
-    tokio::net::UnixStream::from_std(socket)
+    Ok(socket)
 }
