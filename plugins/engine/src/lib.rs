@@ -1,0 +1,80 @@
+//! The JavaScript engine, as a component of the `engine` world.
+//!
+//! - `runtime` is QuickJS with the web's globals and an event loop. It knows nothing of agents.
+//! - `host` gives the prelude in `sdk/js` the world's imports.
+//! - `source` turns what an agent wrote into one JavaScript function.
+//!
+//! The host snapshots memory after `initialize` and throws each instance away after one `evaluate`.
+//! A run costs about as much as the pages that it writes to, so nothing is set up late or torn down.
+
+mod host;
+mod runtime;
+mod source;
+
+use std::cell::OnceCell;
+
+use rquickjs::context::EvalOptions;
+use rquickjs::{CatchResultExt, Function, Object, Persistent};
+
+use crate::runtime::{JavaScript, Text, prelude};
+
+wit_bindgen::generate!({
+    path: ["../../wit/host", "../../wit/script"],
+    world: "witmoot:script/engine",
+    generate_all,
+});
+
+/// The SDK and the code that runs a script, each module after those that it imports.
+const MODULES: &[(&str, &str)] = prelude!["json", "calls", "catalog", "tb", "require", "explain", "script"];
+
+struct Engine {
+    javascript: JavaScript,
+    /// `run` of `script.js`.
+    run: Persistent<Function<'static>>,
+    parser: source::Parser,
+}
+
+thread_local! {
+    static ENGINE: OnceCell<&'static Engine> = const { OnceCell::new() };
+}
+
+impl Guest for Engine {
+    fn initialize() {
+        let javascript = JavaScript::new(host::log);
+        let run = javascript.set_up(|ctx| {
+            host::declare(ctx)?;
+            let run: Function = runtime::load(ctx, MODULES)?.get("run")?;
+            Ok(Persistent::save(ctx, run))
+        });
+        let parser = source::Parser::new();
+        javascript.prepare_for_snapshot();
+        ENGINE.with(|engine| {
+            engine.get_or_init(|| Box::leak(Box::new(Engine { javascript, run, parser })));
+        });
+    }
+
+    fn evaluate(source: String, options: Options) -> Result<String, String> {
+        let engine = ENGINE.with(|engine| engine.get().copied()).ok_or("the engine was not initialized")?;
+        let function = engine.parser.to_function(&source).map_err(|error| error.to_string())?;
+        let stack_bytes = engine.javascript.begin_run(options.seed, options.stack_bytes);
+        engine.javascript.with(|ctx| {
+            let run = || -> rquickjs::Result<Result<String, String>> {
+                let mut options = EvalOptions::default();
+                options.strict = false;
+                options.filename = Some("script".into());
+                // `run` takes the function, or the syntax error that QuickJS found in it.
+                let compiled = ctx.eval_with_options(function, options).unwrap_or_else(|_| ctx.catch());
+                let reply: Object = engine.run.clone().restore(&ctx)?.call((compiled, stack_bytes))?;
+                Ok(match reply.get::<_, Option<Text>>("error")? {
+                    Some(error) => Err(error.0),
+                    None => Ok(reply.get::<_, Text>("result")?.0),
+                })
+            };
+            run().catch(&ctx).unwrap_or_else(|error| {
+                Err(format!("the script broke a built-in that is needed to finish it: {}", error.to_string().trim()))
+            })
+        })
+    }
+}
+
+export!(Engine);

@@ -1,0 +1,74 @@
+//! Turns what an agent wrote into the text of one async function.
+//!
+//! The source is edited in place, never printed afresh, and no edit adds or removes a line break. So
+//! the lines that QuickJS reports are the caller's own.
+
+mod edits;
+mod entry;
+mod fence;
+mod hooks;
+mod modules;
+mod parse;
+mod typescript;
+
+use std::fmt;
+
+use oxc_allocator::Allocator;
+
+use self::edits::Edits;
+
+/// Enough for the syntax tree of a long script; it grows for a longer one.
+const ARENA_BYTES: usize = 256 << 10;
+
+pub(crate) struct Parser {
+    arena: Allocator,
+}
+
+pub(crate) struct SyntaxError {
+    message: String,
+    offset: usize,
+    line: usize,
+}
+
+impl Parser {
+    pub(crate) fn new() -> Self {
+        Self { arena: Allocator::with_capacity(ARENA_BYTES) }
+    }
+
+    /// The function takes `$witmoot`, the hooks of `sdk/js/script.js`, and returns the script's value.
+    pub(crate) fn to_function(&self, source: &str) -> Result<String, SyntaxError> {
+        let code = fence::unwrap(source);
+        let program = parse::parse(&self.arena, &code)?;
+        let mut edits = Edits::new(program.source_text);
+        // Where two passes insert at one place, the earlier one's text comes first.
+        hooks::insert(&program, &mut edits);
+        typescript::strip(&program, &mut edits)?;
+        let ending = match modules::rewrite(&program, &mut edits)? {
+            Some(default_export) => Some(default_export),
+            None => entry::add_return(&program, &mut edits),
+        };
+        let mut function = String::with_capacity(code.len() + 128);
+        function.push_str("(async $witmoot => {");
+        edits.apply(&mut function);
+        if let Some(name) = ending {
+            function.extend(["\n;return ", name]);
+        }
+        function.push_str("\n})");
+        Ok(function)
+    }
+}
+
+impl SyntaxError {
+    fn new(code: &str, offset: u32, message: impl Into<String>) -> Self {
+        // An error at the end belongs to the last line that has something on it.
+        let offset = (offset as usize).min(code.trim_end().len());
+        let line = 1 + code.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        Self { message: message.into(), offset, line }
+    }
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "SyntaxError: {} (line {})", self.message, self.line)
+    }
+}

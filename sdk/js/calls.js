@@ -1,0 +1,68 @@
+// Calls to operations, as promises that the event loop settles.
+
+import host from "./host.js";
+import { argumentsToJson } from "./json.js";
+
+/** @import { Failure } from "./host.js" */
+/** @import { Events } from "./loop.js" */
+
+/** @type {Map<number, { resolve: (value: unknown) => void, reject: (error: Error) => void, site: Error }>} */
+const started = new Map();
+/** @type {WeakSet<object>} */
+const failures = new WeakSet();
+
+/**
+ * @param {unknown} value
+ * @returns {value is Witmoot.OperationError}
+ */
+export const isFailedCall = (value) => failures.has(/** @type {object} */ (value));
+
+/**
+ * @param {Error} site Made when the call was, for its stack.
+ * @param {Failure} failure
+ */
+function toError(site, { code, message, operation, payload }) {
+  site.message = message;
+  failures.add(site);
+  return Object.assign(site, { code, operation }, payload === undefined ? {} : { payload: JSON.parse(payload) });
+}
+
+/**
+ * @param {string} operation
+ * @param {unknown[]} values The arguments as the script gave them.
+ * @returns {Promise<unknown>}
+ */
+export function call(operation, values) {
+  const site = new Error("");
+  return new Promise((resolve, reject) => {
+    if (values.length > 1) {
+      const advice = `write tb.${operation}({ name: value, ... })`;
+      throw new TypeError(`${operation} takes one object, but was given ${values.length} arguments; ${advice}`);
+    }
+    started.set(host.start(operation, argumentsToJson(operation, values[0])), { resolve, reject, site });
+  });
+}
+
+/**
+ * Makes all of the calls, or none.
+ * @param {{ operation: string, args: unknown }[]} requests
+ * @returns {unknown[]}
+ */
+export function callAtomically(requests) {
+  const outcome = host.batch(requests.map(({ operation, args }) => [operation, argumentsToJson(operation, args)]));
+  if (outcome.failure) throw toError(new Error(""), outcome.failure);
+  return JSON.parse(outcome.json);
+}
+
+/** @type {Events} */
+export const callEvents = {
+  busy: () => started.size > 0,
+  wait(timeoutMs) {
+    const finished = host.next(timeoutMs);
+    const pending = finished && started.get(finished.ticket);
+    if (!pending) return;
+    started.delete(finished.ticket);
+    if (finished.failure) pending.reject(toError(pending.site, finished.failure));
+    else pending.resolve(JSON.parse(finished.json));
+  },
+};

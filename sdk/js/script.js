@@ -1,0 +1,63 @@
+// Runs an agent's script, which the engine has made into a function, and gives its result or error.
+
+import { callEvents, isFailedCall } from "./calls.js";
+import { catalog } from "./catalog.js";
+import { explain } from "./explain.js";
+import { resultToJson } from "./json.js";
+import { runToEnd } from "./loop.js";
+import native from "./native.js";
+import { thrown } from "./origins.js";
+import { require } from "./require.js";
+import { isPartOfTb, tb } from "./tb.js";
+import { defineGlobals } from "./web.js";
+
+/** @import { Ending } from "./loop.js" */
+
+const STUCK = "the script awaits a promise that can never settle: no call or timer is left to resolve it";
+
+/** The rewritten source reaches these as `$witmoot`. */
+const hooks = { thrown, require, import: async (/** @type {unknown} */ name) => require(name) };
+
+defineGlobals({ tb, catalog, require });
+
+/**
+ * @param {((hooks: object) => Promise<unknown>) | Error} script The function, or why it did not compile.
+ * @param {number} stackBytes The `stack` limit.
+ * @returns {{ result: string } | { error: string }}
+ */
+export function run(script, stackBytes) {
+  if (typeof script !== "function") return { error: explain(script, stackBytes) };
+  const ending = runToEnd(script(hooks).then(callIfFunction), callEvents);
+  const unhandled = native.takeRejections();
+  if (ending.state !== "fulfilled" || unhandled.length > 0) return { error: failure(ending, unhandled, stackBytes) };
+  try {
+    return { result: resultToJson(ending.value) };
+  } catch (error) {
+    return { error: `the result could not be turned into JSON: ${explain(error, stackBytes)}` };
+  }
+}
+
+/** @param {unknown} value */
+function callIfFunction(value) {
+  return typeof value === "function" && !isPartOfTb(value) ? value(tb) : value;
+}
+
+/**
+ * @param {Ending} ending
+ * @param {unknown[]} rejections
+ * @param {number} stackBytes
+ */
+function failure({ state, value }, rejections, stackBytes) {
+  const problems = [];
+  if (state === "rejected") problems.push(explain(value, stackBytes));
+  if (state === "uncaught") problems.push(`a timer or microtask threw: ${explain(value, stackBytes)}`);
+
+  const unhandled = [...new Set(rejections)].filter((reason) => problems.length === 0 || reason !== value);
+  if (unhandled.length > 0) {
+    const what = isFailedCall(unhandled[0]) ? "a call that was not awaited" : "a rejected promise was not handled";
+    const others = unhandled.length > 1 ? `, and ${unhandled.length - 1} more` : "";
+    problems.push(`${what}${others}: ${explain(unhandled[0], stackBytes)}`);
+  }
+  if (state === "stuck") problems.push(STUCK);
+  return problems.join("; also, ").toWellFormed();
+}
