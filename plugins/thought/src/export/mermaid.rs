@@ -1,6 +1,6 @@
 use super::{Part, link, short_name};
 use crate::text;
-use crate::thought_api::Kind;
+use crate::thought_api::{Entry, Kind};
 use std::collections::BTreeMap;
 
 /// A node shows the start of its thought. The other formats have all of it.
@@ -14,7 +14,7 @@ pub(super) fn render(part: &Part) -> String {
     for (index, chain) in part.chains().enumerate() {
         let branch = chain[0].branch_id.as_ref();
         lines.extend(branch.map(|id| format!("  subgraph b{index}[\"Branch {}\"]", escape(id))));
-        let mut previous = chain[0].parent_thought_id.as_deref();
+        let mut previous = None;
         for thought in chain {
             let node = format!("t{}", thought.position);
             let label = escape(&text::excerpt(&thought.content, LABEL_CHARS));
@@ -22,12 +22,15 @@ pub(super) fn render(part: &Part) -> String {
             lines.push(format!("{indent}{node}[\"S{} {label}\"]", thought.number));
             nodes.insert(thought.id.as_str(), node);
 
-            let link = link(thought);
-            edges.extend(link.map(|(verb, target)| (thought.id.as_str(), format!("-. {verb} .->"), target)));
-            // A backward thought comes before its target, so following it would be the wrong way round.
-            let is_reversed = thought.kind == Kind::Backward && link.map(|(_, target)| target) == previous;
-            edges.extend(previous.filter(|_| !is_reversed).map(|from| (from, "-->".to_owned(), thought.id.as_str())));
-            previous = Some(&thought.id);
+            let id = thought.id.as_str();
+            edges.extend(link(thought).map(|(verb, target)| (id, format!("-. {verb} .->"), target)));
+            let from = match previous.replace(thought) {
+                None => thought.parent_thought_id.as_deref(),
+                // "Leads to" already joins the two, and in the right direction.
+                Some(previous) if leads_to(previous, thought) || leads_to(thought, previous) => None,
+                Some(previous) => Some(previous.id.as_str()),
+            };
+            edges.extend(from.map(|from| (from, "-->".to_owned(), id)));
         }
         lines.extend(branch.map(|_| "  end".to_owned()));
     }
@@ -45,6 +48,10 @@ pub(super) fn render(part: &Part) -> String {
     }
     lines.extend(part.next.as_ref().map(|next| format!("  more([\"More follows. Export again after {next}\"])")));
     lines.join("\n") + "\n"
+}
+
+fn leads_to(step: &Entry, goal: &Entry) -> bool {
+    step.kind == Kind::Backward && step.target_thought_id.as_ref() == Some(&goal.id)
 }
 
 /// Mermaid reads quotes, HTML, Markdown, icons and directives even inside a label, so all but the
