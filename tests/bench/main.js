@@ -1,0 +1,32 @@
+// Prints the speed targets as a Markdown table. Usage: ./just bench [NAME...]
+import { availableParallelism, cpus, loadavg, release, type } from "node:os";
+import { rows } from "./rows.js";
+import { Subjects } from "./subjects.js";
+
+const names = process.argv.slice(2);
+const unknown = names.find((name) => !rows.some((row) => row.name === name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${rows.map((row) => row.name).join(", ")}`);
+  process.exit(2);
+}
+
+const figure = (value, unit) => `${Number(value.toPrecision(3))} ${unit}`;
+const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+
+console.log(`${availableParallelism()} × ${cpus()[0].model}, ${type()} ${release()}, Node ${process.version}`);
+console.log(`Load average at the start: ${loadavg()[0].toFixed(2)}. Figures are medians.\n`);
+printRow("Name", "Work", "Witmoot", "Against", "Baseline", "Ratio", "Target", "Met");
+printRow(...Array(8).fill("---"));
+
+for (const { name, work, against, unit, target, measure } of rows) {
+  if (names.length > 0 && !names.includes(name)) continue;
+  const subjects = new Subjects();
+  try {
+    const { ours, baseline } = await measure(subjects);
+    const ratio = ours / baseline;
+    const verdict = [`${ratio.toFixed(2)}×`, `≤ ${target}×`, ratio <= target ? "yes" : "**no**"];
+    printRow(name, work, figure(ours, unit), against, figure(baseline, unit), ...verdict);
+  } finally {
+    await subjects.close();
+  }
+}
