@@ -1,0 +1,41 @@
+//! What an operation is: manifests, plugin packages, and WIT reflected into names, schemas and
+//! documentation. Nothing here compiles a component or touches a file.
+
+mod description;
+mod entry;
+mod find;
+mod manifest;
+mod names;
+mod origin;
+mod pack;
+mod package;
+mod prompt;
+mod reflect;
+mod schema;
+mod shape;
+mod text;
+mod typescript;
+mod wit_docs;
+
+pub use description::{Description, Import, Operation};
+pub use entry::Entry;
+pub use find::Finder;
+pub use manifest::{Collection, Kind, Manifest, Permissions, Role, Setting};
+pub use names::{fold, nearest};
+pub use origin::{NetworkRule, Origin};
+pub use pack::pack;
+pub use package::{Package, check_component, digest};
+pub use prompt::{Prompt, PromptArgument, Resource};
+pub use shape::{Case, Field, Function, Integer, Name, Shape};
+pub use text::{decode_text, parse_toml};
+pub use wit_docs::WitPackage;
+
+/// Why a manifest, a package or its WIT cannot be used: one sentence, with the cause and the fix.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::Invalid(format!($($message)*)) };
+}
+pub(crate) use invalid;
