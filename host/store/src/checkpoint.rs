@@ -1,0 +1,160 @@
+//! This host's signed note of how far a chain has come. It is kept outside the database, so it
+//! exposes a chain that was cut short or written anew.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use ed25519_dalek::{Signature, Signer, SigningKey};
+use serde::{Deserialize, Serialize};
+
+use crate::entry::Head;
+use crate::error::at;
+use crate::private_files::LockFile;
+use crate::sqlite::Db;
+use crate::{Error, Result, create_private_dir, write_atomically};
+
+/// How far the checkpoint may trail the ledger while writes go on.
+const INTERVAL: Duration = Duration::from_millis(250);
+const LOCK_WAIT: Duration = Duration::from_secs(60);
+
+/// Keeps the checkpoints of one host's stores.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    key_file: PathBuf,
+    folder: PathBuf,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Checkpoint {
+    store: String,
+    seq: u64,
+    hash: String,
+    signature: String,
+}
+
+/// A message for the thread that follows a chain.
+pub(crate) enum Nudge {
+    Committed,
+    Closing,
+}
+
+impl Witness {
+    /// The key is made on first use.
+    pub fn new(key_file: PathBuf, folder: PathBuf) -> Self {
+        Self { key_file, folder }
+    }
+
+    pub(crate) fn read(&self, store: &str) -> Result<Option<Head>> {
+        let path = self.path(store, "json");
+        let Some(text) = read_if_present(&path)? else { return Ok(None) };
+        let key = self.key()?;
+        let signed = |checkpoint: Checkpoint| {
+            let signature = Signature::from_slice(&hex::decode(&checkpoint.signature).ok()?).ok()?;
+            let head = Head { seq: checkpoint.seq, hash: checkpoint.hash };
+            key?.verify_strict(statement(store, &head).as_bytes(), &signature).ok().map(|()| head)
+        };
+        let head = serde_json::from_slice(&text).ok().and_then(signed);
+        head.map(Some).ok_or_else(|| Error::Fault(format!("{} is not signed by this host's key", path.display())))
+    }
+
+    /// Runs `work` while no other process can move this store's checkpoint.
+    pub(crate) fn exclusively<T>(&self, store: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        create_private_dir(&self.folder).map_err(at(&self.folder))?;
+        let lock = LockFile::open(&self.path(store, "lock"))?;
+        let _locked = lock.lock(Instant::now() + LOCK_WAIT)?;
+        work()
+    }
+
+    /// Sets the checkpoint, wherever it was.
+    pub(crate) fn write(&self, store: &str, head: &Head) -> Result<()> {
+        let key = self.key()?.map_or_else(|| self.create_key(), Ok)?;
+        let signature = hex::encode(key.sign(statement(store, head).as_bytes()).to_bytes());
+        let checkpoint = Checkpoint { store: store.to_owned(), seq: head.seq, hash: head.hash.clone(), signature };
+        let path = self.path(store, "json");
+        write_atomically(&path, &serde_json::to_vec(&checkpoint).expect("a checkpoint is text and a number"))
+            .map_err(at(&path))
+    }
+
+    pub(crate) fn forget(&self, store: &str) -> Result<()> {
+        for path in [self.path(store, "json"), self.path(store, "lock")] {
+            std::fs::remove_file(&path).or_else(absent_is_fine).map_err(at(&path))?;
+        }
+        Ok(())
+    }
+
+    /// The thread that keeps a store's checkpoint close behind its commits.
+    pub(crate) fn follow(&self, store: &str, database: &Path, nudges: &Receiver<Nudge>) {
+        let (mut db, mut warned) = (None, false);
+        while let Ok(Nudge::Committed) = nudges.recv() {
+            let due = Instant::now() + INTERVAL;
+            let closing = loop {
+                match nudges.recv_timeout(due.saturating_duration_since(Instant::now())) {
+                    Ok(Nudge::Committed) => {}
+                    other => break !matches!(other, Err(RecvTimeoutError::Timeout)),
+                }
+            };
+            let connected = db.take().map_or_else(|| Db::connect(database), Ok);
+            if let Err(error) = connected.and_then(|connected| self.advance(store, db.insert(connected)))
+                && !std::mem::replace(&mut warned, true)
+            {
+                tracing::warn!("the checkpoint stays where it was: {error}");
+            }
+            if closing {
+                break;
+            }
+        }
+    }
+
+    /// Moves the checkpoint to the chain's end, if the chain still passes through it.
+    fn advance(&self, store: &str, db: &mut Db) -> Result<()> {
+        self.exclusively(store, || {
+            let known = self.read(store)?;
+            db.begin_reading()?;
+            let chain = known.as_ref().map_or(Ok(false), |known| db.holds(known)).and_then(|on| Ok((on, db.head()?)));
+            db.roll_back()?;
+            match chain? {
+                (false, _) => Err(Error::Fault("the ledger does not match it; run `witmoot verify`".into())),
+                (true, head) if known.as_ref() == Some(&head) => Ok(()),
+                (true, head) => self.write(store, &head),
+            }
+        })
+    }
+
+    fn key(&self) -> Result<Option<SigningKey>> {
+        let Some(text) = read_if_present(&self.key_file)? else { return Ok(None) };
+        let mut secret = [0; 32];
+        hex::decode_to_slice(text.trim_ascii(), &mut secret)
+            .map_err(|_| Error::Fault(format!("the host key {} is damaged", self.key_file.display())))?;
+        Ok(Some(SigningKey::from_bytes(&secret)))
+    }
+
+    fn create_key(&self) -> Result<SigningKey> {
+        // Of several processes that start at once, only one may make it.
+        self.exclusively("key", || {
+            if let Some(key) = self.key()? {
+                return Ok(key);
+            }
+            let secret: [u8; 32] = rand::random();
+            write_atomically(&self.key_file, hex::encode(secret).as_bytes()).map_err(at(&self.key_file))?;
+            Ok(SigningKey::from_bytes(&secret))
+        })
+    }
+
+    fn path(&self, store: &str, extension: &str) -> PathBuf {
+        self.folder.join(store).with_extension(extension)
+    }
+}
+
+fn statement(store: &str, head: &Head) -> String {
+    format!("witmoot checkpoint 1\n{store}\n{}\n{}\n", head.seq, head.hash)
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    std::fs::read(path).map(Some).or_else(absent_is_fine).map_err(at(path))
+}
+
+pub(crate) fn absent_is_fine<T: Default>(error: std::io::Error) -> std::io::Result<T> {
+    if error.kind() == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) }
+}

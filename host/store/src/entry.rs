@@ -1,0 +1,107 @@
+//! Ledger entries and their hashes.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+pub(crate) type Salt = [u8; 16];
+
+/// What is hashed: the entry as JSON, byte for byte as it was first written.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Entry {
+    pub seq: u64,
+    pub time: String,
+    pub caller: Author,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub persona: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    pub operations: Vec<Step>,
+    #[serde(rename = "summaryHash")]
+    pub summary_hash: String,
+    pub changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub extensions: Map<String, Value>,
+    pub prev: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Author {
+    pub identity: String,
+    /// False when the identity was only claimed.
+    pub authenticated: bool,
+}
+
+/// An operation that ran.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Step {
+    pub name: String,
+    /// The digest of its plugin. The operator's commands have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
+}
+
+/// A record version that an entry wrote.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Change {
+    pub collection: String,
+    pub key: String,
+    pub hash: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
+}
+
+/// What the writer of an entry says about it. Only the summary can be redacted later.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub caller: Author,
+    pub persona: Option<String>,
+    pub run: Option<String>,
+    pub operations: Vec<Step>,
+    pub summary: String,
+    pub extensions: Map<String, Value>,
+}
+
+/// An entry with what is stored beside it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recorded {
+    #[serde(flatten)]
+    pub entry: Entry,
+    pub hash: String,
+    /// None once it has been redacted.
+    pub summary: Option<String>,
+}
+
+/// The end of a chain.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Head {
+    pub(crate) seq: u64,
+    pub(crate) hash: String,
+}
+
+impl Draft {
+    /// The entry for one of the operator's commands, such as `witmoot.redact`.
+    pub fn command(caller: Author, name: &str, summary: String) -> Self {
+        let operations = vec![Step { name: format!("witmoot.{name}"), component: None }];
+        Self { caller, operations, summary, ..Self::default() }
+    }
+}
+
+impl Head {
+    pub(crate) fn before_the_first() -> Self {
+        Self { seq: 0, hash: "0".repeat(64) }
+    }
+}
+
+pub(crate) fn hash(text: &str) -> String {
+    salted_hash(&[], text)
+}
+
+/// The salt keeps erased text from being guessed from its hash.
+pub(crate) fn salted_hash(salt: &[u8], text: &str) -> String {
+    hex::encode(Sha256::new().chain_update(salt).chain_update(text).finalize())
+}
+
+pub(crate) fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}

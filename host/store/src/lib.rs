@@ -1,0 +1,38 @@
+//! Records, their indexes, and the hash-chained ledger that every change lands on.
+//!
+//! `docs/ledger.md` gives the format. Nothing here knows of WebAssembly or of any plugin's meaning.
+
+mod backup;
+mod checkpoint;
+mod collection;
+mod entry;
+mod erase;
+mod error;
+mod private_files;
+mod query;
+mod redact;
+mod sort_key;
+mod sqlite;
+mod store;
+mod transaction;
+mod turn;
+mod verify;
+mod words;
+mod writer;
+
+#[cfg(test)]
+mod tests;
+
+pub use backup::Restored;
+pub use checkpoint::Witness;
+pub use collection::{Collection, Definition};
+pub use entry::{Author, Change, Draft, Entry, Recorded, Step};
+pub use error::{Error, Result};
+pub use private_files::{create_private_dir, write_atomically};
+pub use query::{Hit, Matching, Page, Paging, Range, Row, Search, Value};
+pub use redact::Redacted;
+pub use sqlite::Records;
+pub use store::{Snapshot, Store};
+pub use transaction::Transaction;
+pub use verify::Report;
+pub use writer::Receipt;

@@ -1,0 +1,57 @@
+//! Appending and reading ledger entries.
+
+use rusqlite::OptionalExtension;
+
+use super::Db;
+use crate::entry::{self, Head, Salt};
+use crate::{Change, Draft, Entry, Error, Recorded, Result};
+
+impl Db {
+    pub(crate) fn head(&self) -> Result<Head> {
+        let mut last = self.connection.prepare_cached("SELECT seq, hash FROM entries ORDER BY seq DESC LIMIT 1")?;
+        let head = last.query_row([], |row| Ok(Head { seq: row.get::<_, i64>(0)? as u64, hash: row.get(1)? }));
+        Ok(head.optional()?.unwrap_or_else(Head::before_the_first))
+    }
+
+    /// Whether the chain passes through this point.
+    pub(crate) fn holds(&self, point: &Head) -> Result<bool> {
+        let mut find = self.connection.prepare_cached("SELECT 1 FROM entries WHERE seq = ? AND hash = ?")?;
+        Ok(point.seq == 0 || find.exists((point.seq as i64, &point.hash))?)
+    }
+
+    pub(crate) fn append(&self, head: &Head, draft: Draft, changes: Vec<Change>) -> Result<Head> {
+        let Draft { caller, persona, run, operations, summary, extensions } = draft;
+        let salt: Salt = rand::random();
+        let entry = Entry {
+            seq: head.seq + 1,
+            time: entry::now(),
+            caller,
+            persona,
+            run,
+            operations,
+            summary_hash: entry::salted_hash(&salt, &summary),
+            changes,
+            extensions,
+            prev: head.hash.clone(),
+        };
+        let body = serde_json::to_string(&entry).expect("an entry holds only JSON values");
+        let hash = entry::hash(&body);
+        self.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (entry.seq as i64, body, &hash, summary, salt))?;
+        Ok(Head { seq: entry.seq, hash })
+    }
+
+    pub(crate) fn entries_after(&self, seq: u64, limit: u32) -> Result<Vec<Recorded>> {
+        let sql = "SELECT seq, body, hash, summary FROM entries WHERE seq > ? ORDER BY seq LIMIT ?";
+        let read = |row: &rusqlite::Row| {
+            let (seq, body, hash, summary): (i64, String, _, _) = row.try_into()?;
+            let damaged = |_| Error::Fault(format!("entry {seq} is damaged; `witmoot verify` tells more"));
+            Ok(Recorded { entry: serde_json::from_str(&body).map_err(damaged)?, hash, summary })
+        };
+        let seq = i64::try_from(seq).unwrap_or(i64::MAX);
+        self.connection.prepare_cached(sql)?.query_and_then((seq, limit), read)?.collect()
+    }
+
+    pub(crate) fn erase_summary(&self, seq: u64) -> Result<()> {
+        self.run("UPDATE entries SET summary = NULL, salt = NULL WHERE seq = ?", [seq as i64]).map(drop)
+    }
+}

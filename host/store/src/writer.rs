@@ -1,0 +1,192 @@
+//! Group commit. Transactions are savepoints in one database transaction, which is committed when
+//! someone needs it on disk or after a few milliseconds, whatever the current writer is doing.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::entry::Head;
+use crate::private_files::LockFile;
+use crate::sqlite::Db;
+use crate::turn::Turns;
+use crate::{Error, Result};
+
+/// How long finished work may wait for company. A commit costs about a tenth of this.
+const WINDOW: Duration = Duration::from_millis(5);
+/// How long a transaction may keep finished work waiting before it is undone and run again.
+const GRACE: Duration = Duration::from_millis(10);
+/// The timekeeper keeps looking for this long after a write, which spares each write waking it.
+const LINGER: Duration = Duration::from_millis(100);
+const TICK: Duration = Duration::from_millis(3);
+
+pub(crate) struct Writer {
+    pub(crate) state: Mutex<State>,
+    pub(crate) turns: Arc<Turns>,
+    timekeeper: Condvar,
+}
+
+pub(crate) struct State {
+    pub(crate) db: Db,
+    /// Waiters for the database's lock hold this, so a process that commits and comes straight back
+    /// has to get in line behind them.
+    turnstile: LockFile,
+    pub(crate) group: Option<Group>,
+    on_commit: Box<dyn Fn() + Send>,
+    last_began: Instant,
+    timekeeper_asleep: bool,
+    closed: bool,
+}
+
+/// An open database transaction.
+pub(crate) struct Group {
+    pub(crate) head: Head,
+    began: Instant,
+    pub(crate) has_finished_work: bool,
+    /// When the transaction that is under way began.
+    pub(crate) open_since: Option<Instant>,
+    pub(crate) outcome: Arc<Outcome>,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) result: OnceLock<Result<()>>,
+    awaited: AtomicBool,
+}
+
+/// Stands for a transaction, and all that it saw, until that is on disk.
+#[derive(Clone)]
+pub struct Receipt {
+    pub(crate) writer: Arc<Writer>,
+    pub(crate) outcome: Arc<Outcome>,
+}
+
+impl Receipt {
+    /// Returns once the work is on disk, or known to be lost.
+    pub fn wait(&self) -> Result<()> {
+        if self.outcome.result.get().is_none() {
+            self.outcome.awaited.store(true, Ordering::SeqCst);
+            // Otherwise the last writer in line commits for all, or the timekeeper does.
+            if let Some(_turn) = self.writer.turns.take(Instant::now()) {
+                self.writer.state.lock().commit();
+            }
+        }
+        self.outcome.result.wait().clone()
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        matches!(self.outcome.result.get(), Some(Ok(())))
+    }
+
+    /// Whether the two reach the disk together.
+    pub fn shares_fate_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.outcome, &other.outcome)
+    }
+}
+
+impl Writer {
+    pub(crate) fn new(db: Db, turnstile: LockFile, on_commit: Box<dyn Fn() + Send>) -> Self {
+        let last_began = Instant::now();
+        let state =
+            State { db, turnstile, group: None, on_commit, last_began, timekeeper_asleep: false, closed: false };
+        Self { state: Mutex::new(state), turns: Arc::default(), timekeeper: Condvar::new() }
+    }
+
+    /// Opens a transaction's savepoint, for the holder of the turn.
+    pub(crate) fn open(&self, deadline: Instant) -> Result<Arc<Outcome>> {
+        let mut state = self.state.lock();
+        if state.closed {
+            return Err(Error::Fault("the store has been closed".into()));
+        }
+        if state.group.as_ref().is_some_and(|group| group.began.elapsed() >= WINDOW) {
+            state.commit();
+        }
+        let mut group = state.group.take().map_or_else(|| state.begin(deadline), Ok)?;
+        group.open_since = Some(Instant::now());
+        let outcome = state.group.insert(group).outcome.clone();
+        if state.timekeeper_asleep {
+            self.timekeeper.notify_one();
+        }
+        let opened = state.db.open_savepoint();
+        state.check(opened).map(|()| outcome)
+    }
+
+    /// After a transaction's savepoint has ended: commits, unless waiting could still gain something.
+    pub(crate) fn settle(&self, state: &mut State) {
+        let Some(group) = &mut state.group else { return };
+        group.open_since = None;
+        let awaited = group.outcome.awaited.load(Ordering::SeqCst) && self.turns.writers() <= 1;
+        if awaited || !group.has_finished_work || group.began.elapsed() >= WINDOW {
+            state.commit();
+        }
+    }
+
+    /// The timekeeper's thread: commits when no writer is coming to do it.
+    pub(crate) fn keep_time(&self) {
+        let mut state = self.state.lock();
+        while !state.closed {
+            let overdue = |group: &Group| match group.open_since {
+                None => group.began.elapsed() >= WINDOW,
+                Some(since) => group.has_finished_work && since.elapsed() >= GRACE,
+            };
+            if state.group.as_ref().is_some_and(overdue) {
+                state.commit();
+            }
+            state.timekeeper_asleep = state.group.is_none() && state.last_began.elapsed() >= LINGER;
+            if state.timekeeper_asleep {
+                self.timekeeper.wait(&mut state);
+            } else {
+                self.timekeeper.wait_for(&mut state, TICK);
+            }
+        }
+    }
+
+    pub(crate) fn close(&self) {
+        let mut state = self.state.lock();
+        state.commit();
+        state.closed = true;
+        self.timekeeper.notify_one();
+    }
+}
+
+impl State {
+    fn begin(&mut self, deadline: Instant) -> Result<Group> {
+        let in_line = self.turnstile.lock(deadline)?;
+        self.db.begin_writing(deadline)?;
+        drop(in_line);
+        let head = self.db.head().or_else(|error| self.db.roll_back().and(Err(error)))?;
+        self.last_began = Instant::now();
+        Ok(Group { head, began: self.last_began, has_finished_work: false, open_since: None, outcome: Arc::default() })
+    }
+
+    /// Commits the finished work. A transaction that is under way is undone first.
+    fn commit(&mut self) {
+        if self.group.is_none() {
+            return;
+        }
+        let committed = self.db.undo_all_savepoints().and_then(|()| self.db.commit());
+        self.end(committed);
+    }
+
+    /// After a fault nothing is known about the database transaction, so the whole group fails.
+    pub(crate) fn check<T>(&mut self, result: Result<T>) -> Result<T> {
+        if let Err(error @ (Error::Fault(_) | Error::Busy)) = &result {
+            self.end(Err(error.clone()));
+        }
+        result
+    }
+
+    fn end(&mut self, result: Result<()>) {
+        let Some(group) = self.group.take() else { return };
+        if result.is_err()
+            && let Err(error) = self.db.roll_back()
+        {
+            tracing::error!("cannot roll back: {error}");
+        }
+        if result.is_ok() && group.has_finished_work {
+            (self.on_commit)();
+        }
+        group.outcome.result.get_or_init(|| result);
+    }
+}
