@@ -1,0 +1,74 @@
+//! What the host offers a plugin: one module for each capability, and one policy beneath them all.
+
+mod caller;
+mod catalog;
+mod http;
+mod imports;
+mod ledger;
+mod log;
+mod model;
+mod policy;
+mod settings;
+mod store;
+
+use wasmtime::component::{HasSelf, Linker};
+
+pub(crate) use self::bindings::witmoot::host as wit;
+pub(crate) use self::imports::link_imports;
+use crate::Failure;
+use crate::dispatch::Call;
+use crate::guest::Guest;
+
+pub(crate) mod bindings {
+    wasmtime::component::bindgen!({
+        path: "../../wit/host",
+        world: "capabilities",
+        imports: {
+            "witmoot:host/catalog": async | trappable,
+            "witmoot:host/model": async | trappable,
+            "witmoot:host/store.put": async | trappable,
+            "witmoot:host/store.delete": async | trappable,
+            default: trappable,
+        },
+    });
+}
+
+/// Every capability is linked for every plugin. What each may use is the policy's to say.
+pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    wit::caller::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::catalog::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::settings::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
+    link_log(linker)
+}
+
+/// The one capability that scripts have too.
+pub(crate) fn link_log(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    wit::log::add_to_linker::<_, HasSelf<Guest>>(linker, |guest| guest)
+}
+
+/// The outer error is a trap. The inner one is the guest's to handle.
+type Answered<T> = wasmtime::Result<Result<T, wit::types::Error>>;
+
+impl Call {
+    /// Hands an outcome to the guest, unless the guest has to stop.
+    fn answer<T>(&self, outcome: Result<T, Failure>) -> Answered<T> {
+        let Err(failure) = outcome else { return Ok(outcome.map_err(Into::into)) };
+        self.check()?;
+        Ok(Err(failure.into()))
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        self.run.check()?;
+        self.place.scope.as_ref().map_or(Ok(()), |scope| scope.check())
+    }
+}
+
+impl From<Failure> for wit::types::Error {
+    fn from(failure: Failure) -> Self {
+        Self { code: failure.code, message: failure.message }
+    }
+}

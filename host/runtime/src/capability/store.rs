@@ -1,0 +1,106 @@
+use witmoot_store::{self as store, Collection, Records, Transaction};
+
+use super::Answered;
+use super::policy::Use;
+use super::wit::store as wit;
+use crate::Failure;
+use crate::dispatch::Call;
+use crate::failure::{code, excerpt};
+use crate::scope::Scope;
+
+impl wit::Host for Call {
+    fn get(&mut self, collection: String, key: String) -> Answered<Option<wit::Row>> {
+        let row = self.read(&collection, |mut records, collection| records.get(collection, &key));
+        self.answer(row.map(|row| row.map(Into::into)))
+    }
+
+    async fn put(&mut self, collection: String, key: String, body: String) -> Answered<()> {
+        self.answer(self.write(&collection, |transaction, collection| transaction.put(collection, &key, &body)).await)
+    }
+
+    async fn delete(&mut self, collection: String, key: String) -> Answered<bool> {
+        self.answer(self.write(&collection, |transaction, collection| transaction.delete(collection, &key)).await)
+    }
+
+    fn query(&mut self, range: wit::Range, paging: wit::Paging) -> Answered<wit::Page> {
+        let wit::Paging { descending, after, offset, limit } = paging;
+        let ((collection, range), paging) = (split(range), store::Paging { descending, after, offset, limit });
+        let page = self.read(&collection, |mut records, collection| records.query(collection, &range, &paging));
+        self.answer(
+            page.map(|page| wit::Page { rows: page.rows.into_iter().map(Into::into).collect(), next: page.next }),
+        )
+    }
+
+    fn count(&mut self, range: wit::Range) -> Answered<u64> {
+        let (collection, range) = split(range);
+        self.answer(self.read(&collection, |mut records, collection| records.count(collection, &range)))
+    }
+
+    fn search(
+        &mut self,
+        collection: String,
+        text: String,
+        matching: wit::Matching,
+        offset: u32,
+        limit: u32,
+    ) -> Answered<Vec<wit::Hit>> {
+        let matching = match matching {
+            wit::Matching::All => store::Matching::All,
+            wit::Matching::Any => store::Matching::Any,
+        };
+        let search = store::Search { text: &text, matching, offset, limit };
+        let hits = self.read(&collection, |mut records, collection| records.search(collection, &search));
+        let hit = |hit: store::Hit| wit::Hit { row: hit.row.into(), score: hit.score };
+        self.answer(hits.map(|hits| hits.into_iter().map(hit).collect()))
+    }
+}
+
+impl Call {
+    fn read<T>(&self, name: &str, read: impl Fn(Records, &Collection) -> store::Result<T>) -> Result<T, Failure> {
+        let collection = self.collection(name)?;
+        let scope = match &self.place.scope {
+            Some(scope) => scope.clone(),
+            None => self.run.sync().map(|()| Scope::reading(&self.run))?,
+        };
+        Ok(scope.read(collection, |records| read(records, collection))?)
+    }
+
+    async fn write<T>(
+        &self,
+        name: &str,
+        write: impl Fn(&mut Transaction, &Collection) -> store::Result<T>,
+    ) -> Result<T, Failure> {
+        self.may(Use::WriteStore)?;
+        let collection = self.collection(name)?;
+        let write_in = |scope: &Scope| Ok(scope.write(collection, |transaction| write(transaction, collection))?);
+        match &self.place.scope {
+            Some(scope) => write_in(scope),
+            None => Scope::transact(&self.run, &self.place.steps, |scope| std::future::ready(write_in(&scope))).await,
+        }
+    }
+
+    /// A plugin can name only its own collections.
+    fn collection(&self, name: &str) -> Result<&Collection, Failure> {
+        self.target.plugin.collections.get(name).ok_or_else(|| {
+            let name = excerpt(name, 64);
+            Failure::new(code::DENIED, format!("the plugin's manifest would need [collections.{name}] to use {name:?}"))
+        })
+    }
+}
+
+fn split(range: wit::Range) -> (String, store::Range) {
+    let wit::Range { collection, index, equals, min, max, prefix } = range;
+    let value = |value| match value {
+        wit::Value::Flag(flag) => store::Value::Flag(flag),
+        wit::Value::Number(number) => store::Value::Number(number),
+        wit::Value::Text(text) => store::Value::Text(text),
+    };
+    let equals = equals.into_iter().map(value).collect();
+    (collection, store::Range { index, equals, min: min.map(value), max: max.map(value), prefix })
+}
+
+impl From<store::Row> for wit::Row {
+    fn from(store::Row { key, body, seq, redacted }: store::Row) -> Self {
+        Self { key, body, seq, redacted }
+    }
+}

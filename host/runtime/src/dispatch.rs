@@ -1,0 +1,171 @@
+//! The one gate. Whoever calls an operation, this decides whether they may, checks the arguments
+//! against the WIT, and runs it in a fresh instance inside the right transaction.
+
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+use wasmtime::component::Val;
+use witmoot_catalog::Kind;
+use witmoot_store::Step;
+
+use crate::failure::code;
+use crate::guest::{Guest, Part};
+use crate::limits::Limit;
+use crate::plugin::Target;
+use crate::run::Run;
+use crate::scope::Scope;
+use crate::{Failure, convert};
+
+/// One operation under way: the state behind its instance's capabilities.
+pub(crate) struct Call {
+    pub(crate) run: Arc<Run>,
+    pub(crate) target: Target,
+    pub(crate) place: Place,
+    /// Why a capability was last refused, where WASI has no way to tell the guest.
+    pub(crate) refusal: Option<String>,
+}
+
+/// Where a call is made from.
+#[derive(Clone, Default)]
+pub(crate) struct Place {
+    /// None outside every operation, and in one that waits.
+    pub(crate) scope: Option<Arc<Scope>>,
+    /// The operations that led here, outermost first.
+    pub(crate) steps: Vec<Step>,
+    /// The innermost one's kind.
+    kind: Option<Kind>,
+}
+
+/// A call that has passed the gate.
+struct Admitted {
+    target: Target,
+    arguments: Vec<Val>,
+}
+
+/// Calls an operation, and returns its result as JSON.
+pub(crate) fn call<'a>(
+    run: &'a Arc<Run>,
+    from: &'a Place,
+    target: Target,
+    arguments: &'a str,
+) -> BoxFuture<'a, Result<String, Failure>> {
+    Box::pin(async move {
+        let outcome = match admit(run, from, target.clone(), arguments) {
+            Ok(admitted) => admitted.run_from(run, from).await,
+            Err(failure) => Err(failure),
+        };
+        outcome.map_err(|failure| failure.of(&target.operation().name))
+    })
+}
+
+pub(crate) async fn call_by_name(run: &Arc<Run>, name: &str, arguments: &str) -> Result<String, Failure> {
+    call(run, &Place::default(), run.registry()?.resolve(name)?, arguments).await
+}
+
+/// Makes every call in one transaction, or none. All pass the gate before the first one runs.
+pub(crate) async fn batch(run: &Arc<Run>, requests: &[(String, String)]) -> Result<Vec<String>, Failure> {
+    let in_batch = |index: usize, mut failure: Failure| {
+        failure.message = format!("{} (call {} of the batch; nothing was written)", failure.message, index + 1);
+        failure.of(&requests[index].0)
+    };
+    if requests.iter().map(|(_, arguments)| arguments.len()).sum::<usize>() > run.limits().input {
+        return Err(run.limits().exceeded(Limit::Input, "the batch").of("batch"));
+    } else if requests.len() > run.limits().calls {
+        return Err(run.limits().exceeded(Limit::Calls, "the batch").of("batch"));
+    }
+    let from = Place { kind: Some(Kind::Write), ..Place::default() };
+    let admit_one = |(index, (name, arguments)): (usize, &(String, String))| {
+        let admitted = run.registry()?.resolve(name).and_then(|target| admit(run, &from, target, arguments));
+        admitted.map_err(|failure| in_batch(index, failure))
+    };
+    let calls = requests.iter().enumerate().map(admit_one).collect::<Result<Vec<_>, _>>()?;
+    let (calls, from) = (&calls, &from);
+    let all = Scope::transact(run, &[], |scope| async move {
+        let (mut results, mut bytes) = (Vec::new(), 0);
+        for (index, call) in calls.iter().enumerate() {
+            let result = call.invoke(run, from, Some(scope.clone())).await.map_err(|f| in_batch(index, f))?;
+            bytes += result.len();
+            if bytes > run.limits().output {
+                return Err(in_batch(index, run.limits().exceeded(Limit::Output, "the batch")));
+            }
+            results.push(result);
+        }
+        Ok(results)
+    });
+    all.await
+}
+
+fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Result<Admitted, Failure> {
+    let (operation, limits, role) = (target.operation(), run.limits(), run.caller.role());
+    let refusal = match (from.kind, operation.kind) {
+        _ if role < operation.role => {
+            Some(format!("it needs the role `{}`, and the caller's is `{role}`", operation.role))
+        }
+        (Some(Kind::Read | Kind::Write), Kind::Waits) => {
+            Some("it may wait, so it cannot run inside a batch, a read or a write; call it by itself".into())
+        }
+        (Some(Kind::Read), Kind::Write) => Some("it writes, so a `read` operation cannot call it".into()),
+        _ => None,
+    };
+    if let Some(refusal) = refusal {
+        return Err(Failure::new(code::DENIED, refusal));
+    } else if from.steps.len() >= limits.call_depth {
+        return Err(limits.exceeded(Limit::CallDepth, "the call"));
+    } else if arguments.len() > limits.input {
+        return Err(limits.exceeded(Limit::Input, "the call's argument"));
+    }
+    let arguments = convert::arguments(&operation.function, arguments).map_err(|problem| {
+        Failure::new(code::INVALID_ARGUMENT, format!("{problem}. The signature is {}", operation.signature()))
+    })?;
+    target.plugin.prepare(run)?;
+    Ok(Admitted { target, arguments })
+}
+
+impl Admitted {
+    async fn run_from(&self, run: &Arc<Run>, from: &Place) -> Result<String, Failure> {
+        match (&from.scope, self.target.operation().kind) {
+            (Some(scope), Kind::Write) => {
+                let before = scope.nest()?;
+                let outcome = self.invoke(run, from, Some(scope.clone())).await;
+                scope.leave(before, outcome.is_ok()).and(outcome)
+            }
+            (Some(scope), _) => self.invoke(run, from, Some(scope.clone())).await,
+            (None, Kind::Write) => Scope::transact(run, &from.steps, |scope| self.invoke(run, from, Some(scope))).await,
+            // These see only what is on disk, which has to include what this run wrote.
+            (None, kind) => {
+                run.sync()?;
+                self.invoke(run, from, (kind == Kind::Read).then(|| Scope::reading(run))).await
+            }
+        }
+    }
+
+    async fn invoke(&self, run: &Arc<Run>, from: &Place, scope: Option<Arc<Scope>>) -> Result<String, Failure> {
+        let (operation, step) = (self.target.operation(), self.target.step());
+        run.count_call()?;
+        if let Some(scope) = &scope {
+            scope.note_call(&step);
+            scope.check()?;
+        }
+        let steps = from.steps.iter().cloned().chain([step]).collect();
+        let place = Place { scope, steps, kind: Some(operation.kind) };
+        let call = Call { run: run.clone(), target: self.target.clone(), place, refusal: None };
+        let (component, export) = self.target.linked(run)?;
+
+        let mut results: Vec<_> = operation.function.result.iter().map(|_| Val::Bool(false)).collect();
+        let entered = Guest::enter(Guest::store(run, Part::Plugin(call)), component, async |store, instance| {
+            let function = instance.get_func(&mut *store, export);
+            let function = function.ok_or_else(|| wasmtime::format_err!("its export is not a function"))?;
+            function.call_async(store, &self.arguments, &mut results).await
+        });
+        let (mut guest, outcome) = entered.await;
+
+        // Checked inside the transaction: a result that cannot be delivered must not be committed.
+        let outcome = outcome.and_then(|()| convert::outcome(&operation.function, results.first(), run.limits()));
+        outcome.map_err(|mut failure| {
+            if let Some(refusal) = guest.call().refusal.take() {
+                failure.message = format!("{} ({refusal})", failure.message);
+            }
+            failure
+        })
+    }
+}

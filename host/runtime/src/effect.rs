@@ -1,0 +1,58 @@
+//! Side effects on the ledger: the intent before, and the outcome after.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use witmoot_store::Step;
+
+use crate::Failure;
+use crate::failure::excerpt;
+use crate::run::Run;
+
+const MAX_SUMMARY_CHARS: usize = 500;
+
+/// A side effect that has been announced. If it is dropped, its outcome is recorded as unknown.
+pub(crate) struct Effect {
+    run: Arc<Run>,
+    steps: Vec<Step>,
+    kind: &'static str,
+    /// The entry that announced it, until the outcome has been recorded.
+    intent: Option<u64>,
+}
+
+impl Effect {
+    /// Returns once the intent is on disk. It blocks.
+    pub(crate) fn announce(run: Arc<Run>, steps: Vec<Step>, kind: &'static str, what: &str) -> Result<Self, Failure> {
+        run.count_call()?;
+        let intent = record(&run, &steps, what, json!({"kind": kind, "phase": "intent"}))?;
+        Ok(Self { run, steps, kind, intent: Some(intent) })
+    }
+
+    /// Returns once the outcome is on disk. It blocks.
+    pub(crate) fn conclude(mut self, what: &str) -> Result<(), Failure> {
+        let effect = json!({"kind": self.kind, "phase": "outcome", "intent": self.intent.take()});
+        record(&self.run, &self.steps, what, effect).map(drop)
+    }
+}
+
+impl Drop for Effect {
+    fn drop(&mut self) {
+        let Some(intent) = self.intent else { return };
+        let (run, steps) = (self.run.clone(), std::mem::take(&mut self.steps));
+        let effect = json!({"kind": self.kind, "phase": "outcome", "intent": intent});
+        self.run.host.threads.spawn_blocking(move || {
+            if let Err(failure) = record(&run, &steps, "Given up on; the outcome is unknown", effect) {
+                tracing::warn!("cannot record the outcome of entry {intent}: {failure}");
+            }
+        });
+    }
+}
+
+fn record(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Result<u64, Failure> {
+    let mut draft = run.draft(steps.to_vec(), excerpt(what, MAX_SUMMARY_CHARS));
+    draft.extensions.insert("effect".into(), effect);
+    Ok(run.store()?.transact(|transaction| {
+        let seq = transaction.seq()?;
+        transaction.finish(draft.clone()).map(|()| seq)
+    })?)
+}

@@ -1,0 +1,231 @@
+//! The runtime as its embedder sees it: hand it a run, and await the reply.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::runtime::{Handle, Runtime};
+use tokio::sync::Semaphore;
+use wasmtime::Engine;
+use wasmtime::component::Linker;
+use witmoot_catalog::{Prompt, Resource};
+use witmoot_store::Store;
+
+use crate::compile_cache::CompileCache;
+use crate::engine::Ticker;
+use crate::failure::code;
+use crate::guest::{Guest, wasi_linker};
+use crate::limits::Limit;
+use crate::plugin::Registry;
+use crate::projects::OpenStores;
+use crate::run::{Run, get_or_try_init};
+use crate::script::{self, Programs, Script};
+use crate::{
+    Called, Caller, Failure, Home, Limits, Model, Plugins, Project, Reply, RunRequest, capability, dispatch, engine,
+};
+
+/// For stopped runs to notice, and to record what they were doing.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
+
+pub struct Setup {
+    pub home: Home,
+    /// The project of a run that names none.
+    pub project: Project,
+    /// Where compiled code is kept between starts.
+    pub cache_dir: Option<PathBuf>,
+    pub limits: Limits,
+    pub script_engine: Component,
+    pub built_in: &'static [Component],
+}
+
+/// A component inside the binary. Its digest comes with it, so that starting hashes nothing.
+#[derive(Clone, Copy)]
+pub struct Component {
+    pub name: &'static str,
+    pub digest: &'static str,
+    pub bytes: &'static [u8],
+}
+
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub(crate) home: Home,
+    pub(crate) limits: Limits,
+    pub(crate) script_engine: Component,
+    pub(crate) built_in: &'static [Component],
+    pub(crate) engine: Engine,
+    pub(crate) cache: CompileCache,
+    pub(crate) stores: OpenStores,
+    pub(crate) programs: Programs,
+    /// Guests have a runtime of their own. Each runs on one of its blocking threads, where the
+    /// kernel shares out the processors, and never on a thread that serves requests.
+    pub(crate) threads: Handle,
+    runtime: Mutex<Option<Runtime>>,
+    project: Project,
+    ticker: Ticker,
+    room: Arc<Semaphore>,
+    registry: Mutex<Option<Arc<Registry>>>,
+    script_linker: OnceLock<Linker<Guest>>,
+    plugin_linker: OnceLock<Linker<Guest>>,
+}
+
+/// Stops a run when whoever awaits it goes away.
+struct Awaited(Option<Arc<Run>>);
+
+impl Host {
+    /// Compiles nothing and opens no store.
+    pub fn new(setup: Setup) -> anyhow::Result<Self> {
+        let Setup { home, project, cache_dir, limits, script_engine, built_in } = setup;
+        let engine = engine::pooled(&limits)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            // Enough that no run ever waits for a thread that another run holds.
+            .max_blocking_threads(limits.runs * (2 * Script::MAX_OVERLAP + 2))
+            .thread_name("guest")
+            .enable_all()
+            .build()?;
+        Ok(Self(Arc::new(Shared {
+            cache: CompileCache::new(engine.clone(), cache_dir),
+            stores: OpenStores::new(home.witness()),
+            programs: Programs::default(),
+            threads: runtime.handle().clone(),
+            runtime: Mutex::new(Some(runtime)),
+            ticker: Ticker::start(&engine)?,
+            room: Arc::new(Semaphore::new(limits.runs)),
+            registry: Mutex::default(),
+            script_linker: OnceLock::new(),
+            plugin_linker: OnceLock::new(),
+            home,
+            limits,
+            script_engine,
+            built_in,
+            engine,
+            project,
+        })))
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// Starts getting the script engine ready, so that a client's first call finds it so.
+    pub fn warm_up(&self) {
+        let host = self.0.clone();
+        self.0.threads.spawn_blocking(move || Programs::prepare_engine(&host));
+    }
+
+    /// Runs a script. Dropping the future stops it.
+    pub async fn run(&self, request: RunRequest) -> Reply {
+        let RunRequest { caller, project, mode, program, model } = request;
+        let began = Instant::now();
+        let project = match project.map(|name| self.0.home.project(&name)).transpose() {
+            Ok(project) => project,
+            Err(refusal) => return Reply::refusal(refusal),
+        };
+        let replied = self.on_own_thread(caller, project, model, move |run| {
+            let reply = run.host.threads.block_on(script::run(run, mode, program));
+            let reply = run.sync().map_or_else(|lost| Reply::refusal(lost.to_string()), |()| reply);
+            let (logs, logs_were_cut) = run.take_logs();
+            Reply { logs, truncated: reply.truncated || logs_were_cut, session_id: run.session.lock().take(), ..reply }
+        });
+        let reply = replied.await.unwrap_or_else(|failure| Reply::refusal(failure.to_string()));
+        Reply { duration_ms: (began.elapsed().as_secs_f64() * 1e5).round() / 100.0, ..reply }
+    }
+
+    /// Calls one operation. Dropping the future stops it.
+    pub async fn call(&self, caller: Caller, operation: String, arguments: String) -> Called {
+        let called = self.on_own_thread(caller, None, None, move |run| {
+            let outcome = run.host.threads.block_on(dispatch::call_by_name(run, &operation, &arguments));
+            Called { outcome: run.sync().and(outcome), logs: run.take_logs().0 }
+        });
+        called.await.unwrap_or_else(|failure| Called { outcome: Err(failure), logs: Vec::new() })
+    }
+
+    /// May read files.
+    pub fn prompts(&self) -> Vec<Prompt> {
+        self.gather(|manifest| manifest.prompts().collect())
+    }
+
+    /// May read files.
+    pub fn resources(&self) -> Vec<Resource> {
+        self.gather(|manifest| manifest.resources().collect())
+    }
+
+    pub fn plugins<'a>(&'a self, operator: &'a Caller) -> Plugins<'a> {
+        Plugins { host: &self.0, operator }
+    }
+
+    /// Lets stopped runs end, then closes the stores. Call it from outside any async runtime.
+    pub fn shut_down(&self) {
+        let runtime = self.0.runtime.lock().take();
+        if let Some(runtime) = runtime {
+            runtime.shutdown_timeout(SHUTDOWN_GRACE);
+        }
+        self.0.stores.close();
+    }
+
+    fn gather<T>(&self, from: impl Fn(&witmoot_catalog::Manifest) -> Vec<T>) -> Vec<T> {
+        let registry = self.0.registry().inspect_err(|failure| tracing::warn!("cannot list the plugins: {failure}"));
+        registry.map(|registry| registry.gather(from)).unwrap_or_default()
+    }
+
+    async fn on_own_thread<T: Send + 'static>(
+        &self,
+        caller: Caller,
+        project: Option<Project>,
+        model: Option<Arc<dyn Model>>,
+        work: impl FnOnce(&Arc<Run>) -> T + Send + 'static,
+    ) -> Result<T, Failure> {
+        let host = &self.0;
+        let room = tokio::time::timeout(host.limits.queue, host.room.clone().acquire_owned()).await;
+        let room = room.ok().and_then(Result::ok).ok_or_else(|| host.limits.exceeded(Limit::Runs, "the server"))?;
+        let run = Arc::new(Run::new(host.clone(), caller, project.unwrap_or_else(|| host.project.clone()), model));
+        let mut awaited = Awaited(Some(run.clone()));
+        let finished = host.threads.spawn_blocking(move || {
+            let _held = (room, run.host.ticker.ticks());
+            work(&run)
+        });
+        let finished = finished.await;
+        awaited.0 = None;
+        finished
+            .map_err(|error| Failure::new(code::CRASHED, format!("Witmoot itself failed; please report this: {error}")))
+    }
+}
+
+impl Drop for Awaited {
+    fn drop(&mut self) {
+        if let Some(run) = &self.0 {
+            run.stop(Failure::new(code::CANCELLED, "the caller cancelled the run"));
+        }
+    }
+}
+
+impl Shared {
+    /// The plugins as they are now, whichever process last changed them.
+    pub(crate) fn registry(&self) -> Result<Arc<Registry>, Failure> {
+        let system = self.home.system();
+        let mut snapshot = Store::exists(&system.dir).then(|| self.stores.get(&system)?.snapshot()).transpose()?;
+        let seq = snapshot.as_mut().map_or(Ok(0), |snapshot| snapshot.last_seq())?;
+        let mut known = self.registry.lock();
+        if let Some(current) = known.as_ref().filter(|known| known.seq == seq) {
+            return Ok(current.clone());
+        }
+        let read = Registry::read(self, snapshot.as_mut(), &known.clone().unwrap_or_default())?;
+        Ok(known.insert(Arc::new(read)).clone())
+    }
+
+    pub(crate) fn script_linker(&self) -> wasmtime::Result<&Linker<Guest>> {
+        get_or_try_init(&self.script_linker, || self.linker(script::link))
+    }
+
+    pub(crate) fn plugin_linker(&self) -> wasmtime::Result<&Linker<Guest>> {
+        get_or_try_init(&self.plugin_linker, || self.linker(capability::link))
+    }
+
+    fn linker(&self, link: fn(&mut Linker<Guest>) -> wasmtime::Result<()>) -> wasmtime::Result<Linker<Guest>> {
+        let mut linker = wasi_linker(&self.engine)?;
+        link(&mut linker).map(|()| linker)
+    }
+}

@@ -1,0 +1,31 @@
+//! Runs scripts and plugins in WebAssembly. Every call to an operation passes one gate, in
+//! `dispatch`. Nothing here knows of MCP, of serving HTTP, or of any plugin's meaning.
+
+mod caller;
+mod capability;
+mod compile_cache;
+mod convert;
+mod dispatch;
+mod effect;
+mod engine;
+mod failure;
+mod guest;
+mod home;
+mod host;
+mod limits;
+mod logs;
+mod plugin;
+mod projects;
+mod request;
+mod run;
+mod scope;
+mod script;
+
+pub use caller::Caller;
+pub use failure::Failure;
+pub use home::{Home, Project};
+pub use host::{Component, Host, Setup};
+pub use limits::Limits;
+pub use plugin::{Candidate, Listing, Plugins};
+pub use request::{Answer, Called, Mode, Model, Program, Question, Reply, RunRequest};
+pub use witmoot_catalog::{Prompt, PromptArgument, Resource, Role};

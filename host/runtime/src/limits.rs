@@ -1,0 +1,171 @@
+//! Every limit on a guest: its default, its setting, and the error that names it.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+use crate::Failure;
+use crate::failure::code;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Sizes are in bytes.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// For a run. Clients give up on a call at 60 s.
+    pub time: Duration,
+    /// For one transaction, during which nobody else writes.
+    pub write_time: Duration,
+    /// For each instance.
+    pub memory: usize,
+    /// For recursion.
+    pub stack: usize,
+    /// Operations and side effects in a run, nested ones included.
+    pub calls: usize,
+    /// Operations that call operations.
+    pub call_depth: usize,
+    /// What a run may log before it is stopped.
+    pub logs: usize,
+    /// A script's source, and one call's arguments.
+    pub input: usize,
+    /// What one call or script returns, and one HTTP response.
+    pub output: usize,
+    /// The characters of a result, and of logs, that a reply shows. Clients refuse much more.
+    pub result: usize,
+    /// A compiled script. Zero turns compiled scripts off.
+    pub component: usize,
+    /// Runs under way at once.
+    pub runs: usize,
+    /// How long a caller waits for room.
+    pub queue: Duration,
+}
+
+/// A limit that was reached.
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Time,
+    WriteTime,
+    Memory,
+    Stack,
+    Calls,
+    CallDepth,
+    Logs,
+    Input,
+    Output,
+    Component,
+    Runs,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time: Duration::from_secs(30),
+            write_time: Duration::from_secs(5),
+            memory: 256 * MIB,
+            stack: 4 * MIB,
+            calls: 50_000,
+            call_depth: 16,
+            logs: MIB,
+            input: 4 * MIB,
+            output: 32 * MIB,
+            result: 24_000,
+            component: 8 * MIB,
+            runs: 64,
+            queue: Duration::from_secs(10),
+        }
+    }
+}
+
+impl Limits {
+    const NAMES: [&str; 13] = [
+        "time",
+        "write-time",
+        "memory",
+        "stack",
+        "calls",
+        "call-depth",
+        "logs",
+        "input",
+        "output",
+        "result",
+        "component",
+        "runs",
+        "queue",
+    ];
+
+    /// Sets one limit from its text, such as `2s`, `64 MiB` or `100`.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let value = value.trim();
+        let some_time = Duration::from_millis(1)..=DAY;
+        let name = &*name.to_lowercase().replace('_', "-");
+        let set = match name {
+            "time" => duration(value, some_time).map(|time| self.time = time),
+            "write-time" => duration(value, some_time).map(|time| self.write_time = time),
+            "queue" => duration(value, Duration::ZERO..=DAY).map(|time| self.queue = time),
+            "memory" => size(value, MIB..=4095 * MIB).map(|bytes| self.memory = bytes),
+            "stack" => size(value, 64 * KIB..=8 * MIB).map(|bytes| self.stack = bytes),
+            "logs" => size(value, 1..=1024 * MIB).map(|bytes| self.logs = bytes),
+            "input" => size(value, 1..=256 * MIB).map(|bytes| self.input = bytes),
+            "output" => size(value, 1..=256 * MIB).map(|bytes| self.output = bytes),
+            "component" => size(value, 0..=128 * MIB).map(|bytes| self.component = bytes),
+            "calls" => count(value, 0..=1_000_000_000).map(|count| self.calls = count),
+            "call-depth" => count(value, 1..=64).map(|count| self.call_depth = count),
+            "result" => count(value, 100..=100_000_000).map(|count| self.result = count),
+            "runs" => count(value, 1..=1024).map(|count| self.runs = count),
+            _ => return Err(format!("there is no limit {name:?}; the limits are {}", Self::NAMES.join(", "))),
+        };
+        set.map_err(|expected| format!("the `{name}` limit cannot be {value:?}; give {expected}"))
+    }
+
+    /// `subject` is what reached the limit: "the script", or an operation's name.
+    pub(crate) fn exceeded(&self, limit: Limit, subject: &str) -> Failure {
+        let (time, size) = (|time| humantime::format_duration(time).to_string(), show_size);
+        let (name, what, advice) = match limit {
+            Limit::Time => ("time", format!("timed out after {}", time(self.time)), "do less in one run"),
+            Limit::WriteTime => {
+                ("write-time", format!("timed out after {}, and was undone", time(self.write_time)), "split the work")
+            }
+            Limit::Memory => ("memory", format!("ran out of memory at {}", size(self.memory)), "hold less at once"),
+            Limit::Stack => ("stack", format!("overflowed its stack of {}", size(self.stack)), "recurse less deeply"),
+            Limit::Calls => ("calls", format!("made more than {} calls", self.calls), "do less in one run"),
+            Limit::CallDepth => {
+                ("call-depth", format!("is nested more than {} calls deep", self.call_depth), "look for a cycle")
+            }
+            Limit::Logs => ("logs", format!("logged more than {}", size(self.logs)), "log less"),
+            Limit::Input => ("input", format!("is larger than {}", size(self.input)), "send it in parts"),
+            Limit::Output => ("output", format!("produced more than {}", size(self.output)), "ask for less at once"),
+            Limit::Component if self.component == 0 => {
+                ("component", "is refused, as compiled scripts are turned off".into(), "send source code")
+            }
+            Limit::Component => ("component", format!("is larger than {}", size(self.component)), "shrink it"),
+            Limit::Runs => {
+                ("runs", format!("is busy: no sandbox came free within {}", time(self.queue)), "try again shortly")
+            }
+        };
+        let code = if matches!(limit, Limit::Runs) { code::BUSY } else { code::LIMIT };
+        Failure::new(code, format!("{subject} {what} (the `{name}` limit); {advice}, or have the limit raised"))
+    }
+}
+
+fn show_size(bytes: usize) -> String {
+    ByteSize(bytes as u64).display().iec().to_string().replace(".0 ", " ")
+}
+
+fn duration(text: &str, range: RangeInclusive<Duration>) -> Result<Duration, String> {
+    let parsed = humantime::parse_duration(&text.to_lowercase()).ok().filter(|time| range.contains(time));
+    parsed.ok_or_else(|| "a time with its unit, such as 500ms or 30s, of at most a day".into())
+}
+
+fn size(text: &str, range: RangeInclusive<usize>) -> Result<usize, String> {
+    let parsed = text.parse::<ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
+    let expected = || format!("a size from {} to {}", show_size(*range.start()), show_size(*range.end()));
+    parsed.filter(|bytes| range.contains(bytes)).ok_or_else(expected)
+}
+
+fn count(text: &str, range: RangeInclusive<usize>) -> Result<usize, String> {
+    let parsed = text.parse().ok().filter(|count| range.contains(count));
+    parsed.ok_or_else(|| format!("a whole number from {} to {}", range.start(), range.end()))
+}

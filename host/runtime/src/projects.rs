@@ -1,0 +1,44 @@
+//! The stores that this process has open.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use witmoot_store::{Store, Witness};
+
+use crate::Project;
+
+/// Each costs a few files and two threads. Beyond this, the one opened longest ago that is idle closes.
+const MAX_OPEN: usize = 32;
+
+pub(crate) struct OpenStores {
+    witness: Witness,
+    open: Mutex<IndexMap<PathBuf, Arc<Store>>>,
+}
+
+impl OpenStores {
+    pub(crate) fn new(witness: Witness) -> Self {
+        Self { witness, open: Mutex::default() }
+    }
+
+    pub(crate) fn get(&self, project: &Project) -> witmoot_store::Result<Arc<Store>> {
+        if let Some(store) = self.open.lock().get(&project.dir) {
+            return Ok(store.clone());
+        }
+        let opened = Arc::new(project.open(self.witness.clone())?);
+        let mut open = self.open.lock();
+        let store = open.entry(project.dir.clone()).or_insert(opened).clone();
+        let idle = open.values().position(|store| Arc::strong_count(store) == 1).filter(|_| open.len() > MAX_OPEN);
+        let closing = idle.map(|index| open.shift_remove_index(index));
+        // Closing waits for the disk, which other projects' callers should not.
+        drop(open);
+        drop(closing);
+        Ok(store)
+    }
+
+    pub(crate) fn close(&self) {
+        let open = std::mem::take(&mut *self.open.lock());
+        open.values().for_each(|store| store.flush());
+    }
+}

@@ -1,0 +1,174 @@
+//! What one run's script and all of its calls share: its caller, its clock and its budgets.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+use witmoot_store::{Draft, Receipt, Step, Store};
+
+use crate::host::Shared;
+use crate::limits::Limit;
+use crate::logs::Logs;
+use crate::plugin::Registry;
+use crate::{Caller, Failure, Limits, Model, Project};
+
+pub(crate) struct Run {
+    pub(crate) host: Arc<Shared>,
+    pub(crate) caller: Caller,
+    pub(crate) model: Option<Arc<dyn Model>>,
+    id: [u8; 8],
+    project: Project,
+    store: OnceLock<Arc<Store>>,
+    /// Fixed on first use, so that a run sees each plugin at one version.
+    registry: OnceLock<Arc<Registry>>,
+    began: Instant,
+    /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
+    excused: AtomicU64,
+    stop_reason: OnceLock<Failure>,
+    stopped: CancellationToken,
+    calls: AtomicUsize,
+    logs: Mutex<Logs>,
+    /// Transactions that the run has made or seen, and that may not be on disk yet.
+    receipts: Mutex<Vec<Receipt>>,
+    pub(crate) session: Mutex<Option<String>>,
+}
+
+impl Run {
+    pub(crate) fn new(host: Arc<Shared>, caller: Caller, project: Project, model: Option<Arc<dyn Model>>) -> Self {
+        Self {
+            host,
+            caller,
+            model,
+            id: rand::random(),
+            project,
+            store: OnceLock::new(),
+            registry: OnceLock::new(),
+            began: Instant::now(),
+            excused: AtomicU64::new(0),
+            stop_reason: OnceLock::new(),
+            stopped: CancellationToken::new(),
+            calls: AtomicUsize::new(0),
+            logs: Mutex::default(),
+            receipts: Mutex::default(),
+            session: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.host.limits
+    }
+
+    pub(crate) fn store(&self) -> witmoot_store::Result<&Arc<Store>> {
+        get_or_try_init(&self.store, || self.host.stores.get(&self.project))
+    }
+
+    pub(crate) fn registry(&self) -> Result<&Arc<Registry>, Failure> {
+        get_or_try_init(&self.registry, || self.host.registry())
+    }
+
+    /// The time that the run has been charged for.
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.began.elapsed().saturating_sub(Duration::from_micros(self.excused.load(Relaxed)))
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        Instant::now() + self.limits().time.saturating_sub(self.elapsed())
+    }
+
+    /// Does work of the host's own with the run's clock stopped.
+    pub(crate) fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
+        // Set aside first and settled after, so that the run's other threads never see it charged.
+        const AMPLE: u64 = 3_600_000_000;
+        let began = Instant::now();
+        self.excused.fetch_add(AMPLE, Relaxed);
+        let result = work();
+        self.excused.fetch_sub(AMPLE.saturating_sub(began.elapsed().as_micros() as u64), Relaxed);
+        result
+    }
+
+    /// Ends the run and all of its calls. The first reason stands, and is returned.
+    pub(crate) fn stop(&self, reason: Failure) -> Failure {
+        let reason = self.stop_reason.get_or_init(|| reason).clone();
+        self.stopped.cancel();
+        reason
+    }
+
+    pub(crate) fn stop_reason(&self) -> Option<&Failure> {
+        self.stop_reason.get()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Failure> {
+        match self.stop_reason() {
+            Some(reason) => Err(reason.clone()),
+            None if self.elapsed() >= self.limits().time => Err(self.exceed(Limit::Time)),
+            None => Ok(()),
+        }
+    }
+
+    /// Resolves when the run has to stop.
+    pub(crate) async fn stopping(&self) -> Failure {
+        loop {
+            if let Err(reason) = self.check() {
+                return reason;
+            }
+            tokio::time::timeout_at(self.deadline().into(), self.stopped.cancelled()).await.ok();
+        }
+    }
+
+    pub(crate) fn count_call(&self) -> Result<(), Failure> {
+        if self.calls.fetch_add(1, Relaxed) >= self.limits().calls {
+            return Err(self.exceed(Limit::Calls));
+        }
+        self.check()
+    }
+
+    /// For calls that the host undid and makes again.
+    pub(crate) fn refund_calls(&self, calls: usize) {
+        self.calls.fetch_sub(calls, Relaxed);
+    }
+
+    pub(crate) fn log(&self, line: String) {
+        if !self.logs.lock().push(line, self.limits()) {
+            self.exceed(Limit::Logs);
+        }
+    }
+
+    pub(crate) fn take_logs(&self) -> (Vec<String>, bool) {
+        std::mem::take(&mut *self.logs.lock()).finish()
+    }
+
+    pub(crate) fn draft(&self, operations: Vec<Step>, summary: String) -> Draft {
+        Draft { caller: self.caller.stamp(), run: Some(hex::encode(self.id)), operations, summary, ..Draft::default() }
+    }
+
+    pub(crate) fn depend_on(&self, receipt: Receipt) {
+        let mut receipts = self.receipts.lock();
+        receipts.retain(|earlier| !earlier.is_on_disk() && !earlier.shares_fate_with(&receipt));
+        receipts.push(receipt);
+    }
+
+    /// Returns once all that the run has written or seen is on disk. If it cannot be, the run ends.
+    pub(crate) fn sync(&self) -> Result<(), Failure> {
+        let receipts = self.receipts.lock().clone();
+        receipts.iter().try_for_each(Receipt::wait).map_err(|error| {
+            let mut lost = Failure::from(error);
+            lost.message.insert_str(0, "some of this run's writes were not saved: ");
+            self.stop(lost.clone());
+            lost
+        })
+    }
+
+    fn exceed(&self, limit: Limit) -> Failure {
+        self.stop(self.limits().exceeded(limit, "the run"))
+    }
+}
+
+/// A failure is not kept, so that the next caller tries again.
+pub(crate) fn get_or_try_init<T, E>(cell: &OnceLock<T>, init: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => init().map(|value| cell.get_or_init(|| value)),
+    }
+}

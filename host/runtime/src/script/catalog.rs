@@ -1,0 +1,43 @@
+//! The catalog, as a script reads it.
+
+use serde::Serialize;
+use witmoot_catalog::Entry;
+
+use super::Script;
+use super::wit::catalog::{self as wit, Section};
+use crate::plugin::Target;
+
+const MAX_HITS: u32 = 1_000;
+
+impl wit::Host for Script {
+    fn read(&mut self, section: Section) -> wasmtime::Result<String> {
+        let registry = self.run.registry()?;
+        match section {
+            Section::Names => array(registry.operations().iter().map(|target| &target.operation().name)),
+            Section::Operations => array(registry.operations().iter().map(entry)),
+            Section::Prompts => array(registry.gather(|manifest| manifest.prompts().collect())),
+            Section::Resources => array(registry.gather(|manifest| manifest.resources().collect())),
+        }
+    }
+
+    fn describe(&mut self, operation: String) -> wasmtime::Result<Option<String>> {
+        let target = self.run.registry()?.resolve(&operation).ok();
+        Ok(target.map(|target| serde_json::to_string(&entry(&target))).transpose()?)
+    }
+
+    fn find(&mut self, text: String, limit: u32) -> wasmtime::Result<String> {
+        let hits = self.run.registry()?.find(&text, limit.min(MAX_HITS) as usize);
+        array(hits.map(|(target, score)| Entry::hit(&target.plugin.description, target.operation(), score)))
+    }
+}
+
+fn entry(target: &Target) -> Entry<'_> {
+    Entry::whole(&target.plugin.description, target.operation())
+}
+
+/// Writes one item at a time, so that a large catalog is never all in memory twice.
+fn array(items: impl IntoIterator<Item = impl Serialize>) -> wasmtime::Result<String> {
+    let mut json = Vec::new();
+    serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut json), items)?;
+    Ok(String::from_utf8(json)?)
+}

@@ -1,0 +1,89 @@
+//! Runs a script: source text on the JavaScript engine, or a compiled component.
+
+mod catalog;
+mod operations;
+mod programs;
+mod snapshot;
+
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+use wasmtime::component::{HasSelf, Linker};
+
+use self::bindings::witmoot::script as wit;
+pub(crate) use self::operations::Script;
+pub(crate) use self::programs::Programs;
+use crate::failure::{code, excerpt};
+use crate::guest::{Guest, Part};
+use crate::limits::Limit;
+use crate::run::Run;
+use crate::{Failure, Mode, Program, Reply, capability};
+
+mod bindings {
+    wasmtime::component::bindgen!({
+        path: ["../../wit/host", "../../wit/script"],
+        world: "witmoot:script/engine",
+        imports: { "witmoot:script/operations": async | trappable, default: trappable },
+        exports: { default: async },
+        with: { "witmoot:host/types": crate::capability::wit::types, "witmoot:host/log": crate::capability::wit::log },
+    });
+}
+
+/// The result as JSON text, or why the script failed.
+type Returned = (Result<String, String>,);
+
+pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    wit::operations::add_to_linker::<_, HasSelf<Script>>(linker, Guest::script)?;
+    wit::catalog::add_to_linker::<_, HasSelf<Script>>(linker, Guest::script)?;
+    capability::link_log(linker)
+}
+
+/// The reply's result and error. The caller adds the rest.
+pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program) -> Reply {
+    let limits = run.limits();
+    let json = match evaluate(run, mode, program).await {
+        Ok(json) => json,
+        Err(failure) => return Reply::refusal(excerpt(&failure.to_string(), limits.result)),
+    };
+    let Ok(whole) = RawValue::from_string(json) else {
+        return Reply::refusal("the script's result is not JSON; `run` must return JSON text");
+    };
+    let Some((end, _)) = whole.get().char_indices().nth(limits.result).filter(|_| whole.get().len() > limits.result)
+    else {
+        return Reply { result: Some(whole), ..Reply::default() };
+    };
+    let (start, size) = (&whole.get()[..end], whole.get().chars().count());
+    let cut = format!(
+        "{start}\n... [truncated: the result has {size} characters, and the `result` limit is {}; return less]",
+        limits.result
+    );
+    Reply { result: serde_json::value::to_raw_value(&cut).ok(), truncated: true, ..Reply::default() }
+}
+
+async fn evaluate(run: &Arc<Run>, mode: Mode, program: Program) -> Result<String, Failure> {
+    let limits = run.limits();
+    let (ready, source) = match program {
+        Program::Source(source) if source.len() > limits.input => {
+            return Err(limits.exceeded(Limit::Input, "the script"));
+        }
+        Program::Source(source) => (Programs::engine(run)?, Some(source)),
+        Program::Component(bytes) => (Programs::compiled(run, bytes).await?, None),
+    };
+    let store = Guest::store(run, Part::Script(Script::new(run, mode)));
+    let entered = Guest::enter(store, &ready.component, async |store, instance| match &source {
+        Some(source) => {
+            let options = bindings::Options { seed: rand::random(), stack_bytes: limits.stack as u32 };
+            instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, (source, options)).await
+        }
+        None => instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, ()).await,
+    });
+    let (mut guest, outcome) = entered.await;
+    // The first reason to stop is the cause. What the script made of it is only the effect.
+    let outcome = run.stop_reason().cloned().map_or(outcome, Err);
+    guest.script().abandon_calls().await;
+    match outcome?.0 {
+        Ok(json) if json.len() > limits.output => Err(limits.exceeded(Limit::Output, "the script")),
+        Ok(json) => Ok(json),
+        Err(message) => Err(Failure::new(code::FAILED, message)),
+    }
+}
