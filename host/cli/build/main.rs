@@ -1,0 +1,85 @@
+//! Builds the built-in components for WebAssembly, packs them, and lists them for the binary to embed.
+
+mod toolchain;
+#[path = "../src/wit_files.rs"]
+mod wit_files;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+/// Each is a crate in `plugins/`, with its WIT in `wit/`.
+const BUILT_IN: [&str; 1] = ["thought"];
+const TARGET: &str = "wasm32-wasip2";
+
+fn main() -> ExitCode {
+    match embed() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn embed() -> Result<()> {
+    let crate_dir = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let (root, out) = (crate_dir.join("../.."), PathBuf::from(env::var("OUT_DIR")?));
+    let crates = BUILT_IN.iter().chain(&["engine", "Cargo.toml", "Cargo.lock"]).map(|name| format!("plugins/{name}"));
+    for input in crates.chain(["sdk".into(), "wit".into()]) {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+
+    // OUT_DIR is TARGET_DIR/PROFILE/build/PACKAGE/out. Every profile shares the guests' folder.
+    let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("guests");
+    build_guests(&root, &target_dir)?;
+    let built = |name: &str| fs::read(target_dir.join(TARGET).join("release").join(format!("{name}.wasm")));
+
+    let mut plugins = Vec::new();
+    for name in BUILT_IN {
+        let manifest = witmoot_catalog::decode_text(&fs::read(root.join("plugins").join(name).join("plugin.toml"))?)?;
+        let wit = wit_files::read(&[root.join("wit").join(name), root.join("wit/host")])?;
+        let package =
+            witmoot_catalog::pack(&built(name)?, &manifest, &wit).with_context(|| format!("cannot pack {name}"))?;
+        plugins.push(component(&out, name, &package)?);
+    }
+    let engine = component(&out, "engine", &built("witmoot_engine")?)?;
+    let list = format!(
+        "pub(crate) static SCRIPT_ENGINE: Component = {engine};\npub(crate) static BUILT_IN: &[Component] = &[{}];\n",
+        plugins.join(", ")
+    );
+    Ok(fs::write(out.join("components.rs"), list)?)
+}
+
+fn build_guests(root: &Path, target_dir: &Path) -> Result<()> {
+    toolchain::check_target(TARGET)?;
+    let mut cargo = std::process::Command::new(env::var("CARGO")?);
+    cargo.args(["build", "--release", "--target", TARGET, "--package", "witmoot-engine"]);
+    cargo.args(BUILT_IN.iter().flat_map(|name| ["--package", name]));
+    cargo.arg("--manifest-path").arg(root.join("plugins/Cargo.toml")).arg("--target-dir").arg(target_dir);
+    // These are meant for the host: its linker flags, clippy, and the like.
+    let for_the_host =
+        ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_INCREMENTAL", "CC", "CFLAGS", "AR"];
+    for variable in for_the_host {
+        cargo.env_remove(variable);
+    }
+    let compiler = toolchain::c_compiler();
+    cargo.envs(compiler.iter().flatten().cloned());
+    ensure!(
+        cargo.status()?.success(),
+        match compiler {
+            Some(_) => "the built-in components did not build; the cause is above",
+            None => toolchain::NO_C_COMPILER,
+        }
+    );
+    Ok(())
+}
+
+/// Saves a component, and returns the Rust expression that embeds it.
+fn component(out: &Path, name: &str, bytes: &[u8]) -> Result<String> {
+    let (path, digest) = (out.join(format!("{name}.wasm")), witmoot_catalog::digest(bytes));
+    fs::write(&path, bytes)?;
+    Ok(format!("Component {{ name: {name:?}, digest: {digest:?}, bytes: include_bytes!({path:?}) }}"))
+}

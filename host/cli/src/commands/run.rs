@@ -1,0 +1,76 @@
+//! `exec`, `search` and `call`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use witmoot_runtime::{Limits, Mode, Program, Role, RunRequest};
+
+use crate::site::{RunArgs, Site};
+use crate::{input, terminal};
+
+#[derive(Args)]
+pub(crate) struct ScriptArgs {
+    /// A JavaScript or TypeScript file, a compiled script (.wasm), or - for standard input
+    #[arg(required_unless_present = "code", conflicts_with = "code")]
+    file: Option<PathBuf>,
+    /// The script itself
+    #[arg(short = 'e', long = "eval", value_name = "CODE", allow_hyphen_values = true)]
+    code: Option<String>,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct CallArgs {
+    /// Such as thought.forward
+    operation: String,
+    /// One JSON object, or - for standard input
+    #[arg(value_name = "JSON", default_value = "{}")]
+    arguments: String,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCode> {
+    let host = site.start(&args.run)?;
+    let program = match args.file {
+        Some(file) => read_program(&file, host.0.limits())?,
+        None => Program::Source(args.code.unwrap_or_default()),
+    };
+    let caller = site.caller(args.run.role.unwrap_or(Role::Agent))?;
+    let reply = block_on(host.0.run(RunRequest { caller, project: None, mode, program, model: None }))?;
+    terminal::say_json(&reply.to_json())?;
+    Ok(if reply.error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
+    let host = site.start(&args.run)?;
+    let arguments = match args.arguments.as_str() {
+        "-" => text_up_to(Path::new("-"), input::read_up_to(Path::new("-"), host.0.limits().input)?, host.0.limits())?,
+        _ => args.arguments,
+    };
+    let caller = site.caller(args.run.role.unwrap_or(Role::Operator))?;
+    let called = block_on(host.0.call(caller, args.operation, arguments))?;
+    called.logs.iter().for_each(|line| terminal::note(line));
+    Ok(terminal::say_json(&called.outcome?)?)
+}
+
+fn read_program(file: &Path, limits: &Limits) -> Result<Program> {
+    let bytes = input::read_up_to(file, limits.input.max(limits.component))?;
+    let is_named_wasm = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
+    if is_named_wasm || bytes.starts_with(b"\0asm") {
+        return Ok(Program::Component(bytes));
+    }
+    text_up_to(file, bytes, limits).map(Program::Source)
+}
+
+/// Text that is over the limit was cut while it was read. It goes on as it is, for the host to refuse.
+fn text_up_to(file: &Path, bytes: Vec<u8>, limits: &Limits) -> Result<String> {
+    if bytes.len() > limits.input { Ok(String::from_utf8_lossy(&bytes).into()) } else { input::decode(file, &bytes) }
+}
+
+fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    Ok(tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(work))
+}

@@ -1,0 +1,55 @@
+//! `mcp` and `serve`.
+
+use anyhow::Result;
+use clap::Args;
+use tokio::runtime::Builder;
+use witmoot_runtime::{Host, Role};
+use witmoot_server::Options;
+
+use crate::site::{RunArgs, Site};
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct McpArgs {
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ServeArgs {
+    /// A loopback address and port
+    #[arg(long, default_value = "127.0.0.1:1731", value_name = "ADDRESS")]
+    listen: String,
+    #[command(flatten)]
+    mcp: McpArgs,
+}
+
+pub(crate) fn stdio(site: &Site, args: McpArgs) -> Result<()> {
+    serve(site, &args, Builder::new_current_thread(), witmoot_server::serve_stdio)
+}
+
+pub(crate) fn http(site: &Site, args: ServeArgs) -> Result<()> {
+    serve(site, &args.mcp, Builder::new_multi_thread(), async |host, options| {
+        let listener = witmoot_server::bind(&args.listen).await?;
+        terminal::note(&format!("Listening on http://{}/mcp", listener.local_addr()?));
+        witmoot_server::serve_http(host, options, listener).await
+    })
+}
+
+fn serve(
+    site: &Site,
+    args: &McpArgs,
+    mut runtime: Builder,
+    transport: impl AsyncFnOnce(Host, Options) -> Result<()>,
+) -> Result<()> {
+    let options = Options { identity: site.identity.clone(), role: args.run.role.unwrap_or(Role::Agent) };
+    // A name that would be refused on every call is better refused now.
+    options.identity.as_ref().map(|_| site.caller(options.role)).transpose()?;
+    let host = site.start(&args.run)?;
+    host.0.warm_up();
+    let runtime = runtime.enable_all().build()?;
+    let served = runtime.block_on(transport(host.0.clone(), options));
+    // A read from a terminal cannot be cancelled, so it is not waited for.
+    runtime.shutdown_background();
+    served
+}

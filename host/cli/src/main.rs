@@ -1,0 +1,93 @@
+//! The `witmoot` binary: it parses, calls and prints.
+
+mod commands;
+mod config;
+mod input;
+mod project;
+mod site;
+mod terminal;
+mod wit_files;
+
+use std::io::{ErrorKind, IsTerminal};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+use witmoot_runtime::Mode;
+
+use crate::commands::{ledger, plugin, projects, run, serve};
+use crate::site::{Site, SiteArgs};
+
+/// A shared, auditable place for AI agents to reason and work, where all code runs in WebAssembly.
+#[derive(Parser)]
+#[command(name = "witmoot", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    site: SiteArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP on standard input and output
+    Mcp(serve::McpArgs),
+    /// Serve MCP over HTTP, at /mcp
+    Serve(serve::ServeArgs),
+    /// Run a script and print its reply
+    Exec(run::ScriptArgs),
+    /// Run a script that can only read the catalog
+    Search(run::ScriptArgs),
+    /// Call one operation and print its result
+    Call(run::CallArgs),
+    /// Make this folder, or its git repository, a project with a store of its own
+    Init,
+    /// List or remove projects
+    #[command(subcommand)]
+    Project(projects::Command),
+    /// Pack, install and set up plugins
+    #[command(subcommand)]
+    Plugin(plugin::Command),
+    #[command(flatten)]
+    Ledger(ledger::Command),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    log_to_stderr();
+    run(cli).unwrap_or_else(|error| {
+        // A reader such as `head` has seen all that it wants.
+        if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
+            terminal::note(&format!("error: {error:#}"));
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    let site = Site::new(cli.site)?;
+    match cli.command {
+        Command::Exec(args) => return run::script(&site, Mode::Execute, args),
+        Command::Search(args) => return run::script(&site, Mode::Search, args),
+        Command::Ledger(command) => return ledger::run(&site, command),
+        Command::Call(args) => run::call(&site, args)?,
+        Command::Mcp(args) => serve::stdio(&site, args)?,
+        Command::Serve(args) => serve::http(&site, args)?,
+        Command::Init => projects::init(&site)?,
+        Command::Project(command) => projects::run(&site, command)?,
+        Command::Plugin(command) => plugin::run(&site, command)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Standard output may be the MCP channel. Libraries warn of their peers' mistakes, which are not ours to log.
+fn log_to_stderr() {
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let ours = Targets::new().with_target("witmoot", Level::WARN);
+    match std::io::stderr().is_terminal() {
+        true => tracing_subscriber::registry().with(lines.without_time()).with(ours).init(),
+        false => tracing_subscriber::registry().with(lines).with(ours).init(),
+    }
+}
