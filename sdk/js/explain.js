@@ -4,6 +4,7 @@ import { isFailedCall } from "./calls.js";
 import { headline, inspect } from "./inspect.js";
 import { stackOf } from "./origins.js";
 import { USE_OPERATIONS } from "./require.js";
+import source from "./source.js";
 
 const MAX_LINES = 4;
 const MAX_CAUSES = 3;
@@ -60,6 +61,11 @@ function adviceFor({ name, message }, stackBytes) {
 
 /** @param {unknown} value */
 function location(value) {
-  const lines = new Set(Array.from(stackOf(value).matchAll(/[( ]script:(\d+)/g), ([, line]) => `line ${line}`));
-  return lines.size > 0 ? ` (${[...lines].slice(0, MAX_LINES).join(", called from ")})` : "";
+  const lines = Array.from(stackOf(value).matchAll(/[( ]script:(\d+)/g), ([, line]) => Number(line));
+  if (lines.length === 0) return "";
+  if (isFailedCall(value)) {
+    const names = [...String(value.operation).split(".").slice(-1), "batch", "call"];
+    lines[0] = source.firstLineOfCall(names, lines[0]) ?? lines[0];
+  }
+  return ` (line ${[...new Set(lines)].slice(0, MAX_LINES).join(", called from line ")})`;
 }

@@ -53,10 +53,11 @@ function failure({ state, value }, rejections, stackBytes) {
   if (state === "uncaught") problems.push(`a timer or microtask threw: ${explain(value, stackBytes)}`);
 
   const unhandled = [...new Set(rejections)].filter((reason) => problems.length === 0 || reason !== value);
-  if (unhandled.length > 0) {
+  const first = unhandled.length > 0 ? explain(unhandled[0], stackBytes) : undefined;
+  if (first !== undefined && first !== problems[0]) {
     const what = isFailedCall(unhandled[0]) ? "a call that was not awaited" : "a rejected promise was not handled";
     const others = unhandled.length > 1 ? `, and ${unhandled.length - 1} more` : "";
-    problems.push(`${what}${others}: ${explain(unhandled[0], stackBytes)}`);
+    problems.push(`${what}${others}: ${first}`);
   }
   if (state === "stuck") problems.push(STUCK);
   return problems.join("; also, ").toWellFormed();

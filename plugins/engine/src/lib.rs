@@ -32,6 +32,8 @@ struct Engine {
     /// `run` of `script.js`.
     run: Persistent<Function<'static>>,
     parser: source::Parser,
+    /// The script that this instance runs.
+    source: OnceCell<String>,
 }
 
 thread_local! {
@@ -43,19 +45,23 @@ impl Guest for Engine {
         let javascript = JavaScript::new(host::log);
         let run = javascript.set_up(|ctx| {
             host::declare(ctx)?;
+            let source = Object::new(ctx.clone())?;
+            source.set("firstLineOfCall", Function::new(ctx.clone(), first_line_of_call))?;
+            runtime::declare_native(ctx, "source", source)?;
             let run: Function = runtime::load(ctx, MODULES)?.get("run")?;
             Ok(Persistent::save(ctx, run))
         });
         let parser = source::Parser::new();
         javascript.prepare_for_snapshot();
         ENGINE.with(|engine| {
-            engine.get_or_init(|| Box::leak(Box::new(Engine { javascript, run, parser })));
+            engine.get_or_init(|| Box::leak(Box::new(Engine { javascript, run, parser, source: OnceCell::new() })));
         });
     }
 
     fn evaluate(source: String, options: Options) -> Result<String, String> {
         let engine = ENGINE.with(|engine| engine.get().copied()).ok_or("the engine was not initialized")?;
-        let function = engine.parser.to_function(&source).map_err(|error| error.to_string())?;
+        let source = engine.source.get_or_init(|| source);
+        let function = engine.parser.to_function(source).map_err(|error| error.to_string())?;
         let stack_bytes = engine.javascript.begin_run(options.seed, options.stack_bytes);
         engine.javascript.with(|ctx| {
             let run = || -> rquickjs::Result<Result<String, String>> {
@@ -75,6 +81,12 @@ impl Guest for Engine {
             })
         })
     }
+}
+
+fn first_line_of_call(names: Vec<Text>, line: usize) -> Option<usize> {
+    let engine = ENGINE.with(|engine| engine.get().copied())?;
+    let names: Vec<_> = names.into_iter().map(|name| name.0).collect();
+    engine.parser.first_line_of_call(engine.source.get()?, &names, line)
 }
 
 export!(Engine);

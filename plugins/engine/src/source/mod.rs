@@ -3,6 +3,7 @@
 //! The source is edited in place, never printed afresh, and no edit adds or removes a line break. So
 //! the lines that QuickJS reports are the caller's own.
 
+mod call_sites;
 mod edits;
 mod entry;
 mod fence;
@@ -56,14 +57,23 @@ impl Parser {
         function.push_str("\n})");
         Ok(function)
     }
+
+    /// Where the call that QuickJS places on `line` begins, if its function has one of `names`.
+    pub(crate) fn first_line_of_call(&self, source: &str, names: &[String], line: usize) -> Option<usize> {
+        let code = fence::unwrap(source);
+        call_sites::first_line(&parse::parse(&self.arena, &code).ok()?, names, line)
+    }
+}
+
+fn line_at(code: &str, offset: usize) -> usize {
+    1 + code.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
 impl SyntaxError {
     fn new(code: &str, offset: u32, message: impl Into<String>) -> Self {
         // An error at the end belongs to the last line that has something on it.
         let offset = (offset as usize).min(code.trim_end().len());
-        let line = 1 + code.bytes().take(offset).filter(|byte| *byte == b'\n').count();
-        Self { message: message.into(), offset, line }
+        Self { message: message.into(), offset, line: line_at(code, offset) }
     }
 }
 

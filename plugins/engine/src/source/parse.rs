@@ -68,7 +68,9 @@ fn parse_exactly<'a>(arena: &'a Allocator, code: &'a str) -> Result<Program<'a>,
 }
 
 fn parse_as<'a>(arena: &'a Allocator, code: &'a str, language: SourceType) -> Result<Program<'a>, SyntaxError> {
-    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+    // QuickJS would report a bad regular expression without its line.
+    let options =
+        ParseOptions { parse_regular_expression: true, allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(arena, code, language).with_options(options).parse();
     let Some(diagnostic) = parsed.diagnostics.errors().next() else { return Ok(parsed.program) };
     let label = diagnostic.labels.iter().find(|label| label.primary()).or(diagnostic.labels.iter().next());
