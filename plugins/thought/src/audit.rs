@@ -1,17 +1,21 @@
 //! The audit of a main chain, kept as running counts so that closing never reads the thoughts.
 
 use crate::details::Details;
+use crate::session::is_default;
 use crate::text;
 use crate::thought_api::{
     ActionCounts, AssumptionStatus, Audit, Confidence, ConfidenceCounts, DecisionCounts, Gap, GapType, Reversibility,
     ThoughtType,
 };
 use serde::{Deserialize, Serialize};
-use witmoot_sdk::time;
+use witmoot_sdk::{Collection, Result, time};
+
+/// Keyed by session, then by the order in which they arose.
+const GAPS: Collection<StoredGap> = Collection::new("gaps");
 
 /// A decision is a gap unless an action is reported within this many thoughts.
 const ACTION_WINDOW: u32 = 5;
-/// Gaps beyond these are only counted, since every thought rewrites the list.
+/// An audit only counts the gaps beyond these, so that it fits in a reply.
 const LISTED_GAPS: usize = 100;
 
 /// The order of `Tally::types`, which is stored: only ever add to its end.
@@ -36,19 +40,29 @@ const TYPES: [ThoughtType; 12] = [
 pub(crate) struct Tally {
     types: Vec<u32>,
     /// High, medium, low.
+    #[serde(default, skip_serializing_if = "is_default")]
     confidence: [u32; 3],
     /// Succeeded, failed.
+    #[serde(default, skip_serializing_if = "is_default")]
     outcomes: [u32; 2],
     /// Yes, no, partial.
+    #[serde(default, skip_serializing_if = "is_default")]
     reversible: [u32; 3],
+    #[serde(default, skip_serializing_if = "is_default")]
     flips: u32,
     /// Decisions that an action may still follow.
+    #[serde(default, skip_serializing_if = "is_default")]
     waiting: Vec<Waiting>,
-    gaps: Vec<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
     gap_count: u32,
 }
 
 #[derive(Serialize, Deserialize)]
+struct StoredGap {
+    number: u32,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Waiting {
     number: u32,
     /// How many thoughts have followed it.
@@ -56,7 +70,13 @@ struct Waiting {
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, number: u32, thought_type: ThoughtType, details: &Details) {
+    pub(crate) fn add(
+        &mut self,
+        session_id: &str,
+        number: u32,
+        thought_type: ThoughtType,
+        details: &Details,
+    ) -> Result<()> {
         let slot = slot(thought_type);
         self.types.resize(self.types.len().max(slot + 1), 0);
         self.types[slot] += 1;
@@ -66,9 +86,7 @@ impl Tally {
         self.waiting.iter_mut().for_each(|decision| decision.age += 1);
         for overdue in self.waiting.extract_if(.., |decision| decision.age >= ACTION_WINDOW) {
             self.gap_count += 1;
-            if self.gaps.len() < LISTED_GAPS {
-                self.gaps.push(overdue.number);
-            }
+            GAPS.put(&format!("{session_id}:{:010}", self.gap_count), &StoredGap { number: overdue.number })?;
         }
 
         match (thought_type, details) {
@@ -96,13 +114,15 @@ impl Tally {
             }
             _ => {}
         }
+        Ok(())
     }
 
     /// A decision that is still waiting counts as a gap here, but stays waiting in case the session goes on.
-    pub(crate) fn audit(&self, session_id: &str) -> Audit {
+    pub(crate) fn audit(&self, session_id: &str) -> Result<Audit> {
         let count = |thought_type| self.types.get(slot(thought_type)).copied().unwrap_or(0);
         let by_type = TYPES.map(|thought_type| format!("\"{}\":{}", text::name(thought_type), count(thought_type)));
-        let gaps = self.gaps.iter().copied().chain(self.waiting.iter().map(|decision| decision.number));
+        let stored = GAPS.by_key().prefix(format!("{session_id}:")).page(LISTED_GAPS as u32)?.records;
+        let gaps = stored.iter().map(|gap| gap.value.number).chain(self.waiting.iter().map(|decision| decision.number));
         let gaps = gaps.take(LISTED_GAPS).map(|number| Gap {
             type_: GapType::DecisionWithoutAction,
             thought_number: number,
@@ -111,7 +131,7 @@ impl Tally {
         let [high, medium, low] = self.confidence;
         let [successful, failed] = self.outcomes;
         let [reversible, irreversible, partially_reversible] = self.reversible;
-        Audit {
+        Ok(Audit {
             session_id: session_id.to_owned(),
             generated_at: time::now(),
             thought_counts: format!("{{\"total\":{},{}}}", self.types.iter().sum::<u32>(), by_type.join(",")),
@@ -130,7 +150,7 @@ impl Tally {
             gaps: gaps.collect(),
             gap_count: self.gap_count + self.waiting.len() as u32,
             assumption_flips: self.flips,
-        }
+        })
     }
 }
 

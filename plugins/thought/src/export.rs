@@ -29,7 +29,7 @@ pub(crate) fn export(request: &ExportRequest) -> Result<Document> {
         version: 1,
         session: session.summary()?,
         thoughts: found.thoughts.into_iter().map(thought::entry).collect(),
-        audit: session.tally.audit(&session.id),
+        audit: session.tally.audit(&session.id)?,
         next: found.next,
     };
     let format = request.format.unwrap_or(Format::Markdown);

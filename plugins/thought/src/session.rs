@@ -12,7 +12,8 @@ pub(crate) const HEADINGS: Collection<Heading> = Collection::new("headings");
 pub(crate) const BRANCHES: Collection<Branch> = Collection::new("branches");
 const CONTEXTS: Collection<Context> = Collection::new("contexts");
 
-/// It holds no free text, and its size is bounded however long the session grows.
+/// Every thought stores a new version of this, so it holds no free text, leaves out what is zero, and
+/// does not grow with the session.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Session {
@@ -25,9 +26,13 @@ pub(crate) struct Session {
     pub last_thought_micros: u64,
     /// Thoughts on all chains.
     pub count: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub branches: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub max_depth: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub revisions: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub critiques: u32,
     /// The thought written last.
     pub last: Option<Place>,
@@ -42,6 +47,7 @@ pub(crate) struct Session {
 pub(crate) struct Chain {
     pub count: u32,
     pub highest: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub revisions: u32,
     /// The number of the thought written last that is not a critique.
     pub latest: Option<u32>,
@@ -80,6 +86,10 @@ pub(crate) struct Branch {
 #[serde(rename_all = "camelCase")]
 struct Context {
     session_id: String,
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Session {

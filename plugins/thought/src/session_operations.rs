@@ -83,7 +83,7 @@ impl Guest for Plugin {
             revision_rate: share(session.revisions),
             max_depth: session.max_depth,
             converged: session.branches > 0 && session.last.is_some_and(|place| place.chain == 0),
-            audit: session.tally.audit(&session.id),
+            audit: session.tally.audit(&session.id)?,
         })
     }
 

@@ -62,7 +62,7 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
             session.max_depth = session.max_depth.max(branch.depth);
             branch.save()?;
         }
-        None => session.tally.add(place.number, thought_type, &step.details),
+        None => session.tally.add(&session.id, place.number, thought_type, &step.details)?,
     }
     session.count += 1;
     session.revisions += u32::from(step.kind == Kind::Revision);
@@ -76,7 +76,7 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
     let chain_name = thought.branch_id.as_ref().map_or(String::new(), |id| format!("{id}:"));
     ledger::summarize(&format!("{chain_name}{} {}", place.number, text::excerpt(&thought.content, SUMMARY_CHARS)));
     caller::report_session(&session.id);
-    let audit = (!step.next_thought_needed).then(|| session.tally.audit(&session.id));
+    let audit = (!step.next_thought_needed).then(|| session.tally.audit(&session.id)).transpose()?;
     Ok(thought::recorded(thought, title, audit))
 }
 

@@ -86,7 +86,9 @@ fn closing_returns_the_audit_of_the_main_chain() {
 #[test]
 fn an_audit_lists_some_gaps_and_counts_all() {
     check(
-        r#"for (let i = 0; i < 120; i++) await forward({ content: "x", thoughtType: "decision_frame" });
+        r#"for (let i = 0; i < 7; i++) await forward({ content: "in another session", thoughtType: "decision_frame" });
+        await session.start();
+        for (let i = 0; i < 120; i++) await forward({ content: "x", thoughtType: "decision_frame" });
         const { gaps, gapCount } = (await session.analyze()).audit;
         return [gaps.length, gaps.at(-1).thoughtNumber, gapCount];"#,
         json!([100, 100, 120]),
