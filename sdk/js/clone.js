@@ -37,7 +37,8 @@ function clone(value, copies) {
     const enumerable = !(value instanceof Error);
     for (const key of enumerable ? Object.keys(value) : ["stack", "cause"].filter((name) => name in value)) {
       // Assignment would mistake the key `__proto__` for the prototype.
-      Object.defineProperty(copy, key, { value: clone(value[key], copies), enumerable, writable: true, configurable: true });
+      const property = { value: clone(value[key], copies), enumerable, writable: true, configurable: true };
+      Object.defineProperty(copy, key, property);
     }
   }
   return copy;

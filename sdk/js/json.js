@@ -44,7 +44,8 @@ function toJson(root, onFlaw) {
   });
   if (json === undefined) return "null";
   // Half of a surrogate pair, which cutting a string can leave, is not Unicode to the host.
-  return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd")) : json;
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd"));
 }
 
 /** @param {object} value */

@@ -34,6 +34,7 @@ export function runToEnd(promise, events) {
       const timeout = ending ? undefined : untilNextTimer();
       if (timeout === undefined && !events.busy()) break;
       if (timeout !== 0 || events.busy()) events.wait(timeout);
+      if (timeout === undefined) continue;
       native.runJobs();
       if (!ending) fireDueTimer();
     } catch (value) {

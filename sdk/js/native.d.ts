@@ -1,7 +1,8 @@
 // What the engine's `runtime` module gives the prelude.
 
 export type Level = "debug" | "info" | "warn" | "error";
-export type UrlPart = "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash";
+export type UrlPart =
+  "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash";
 export type UrlParts = Record<UrlPart | "href" | "origin", string>;
 
 declare const native: {

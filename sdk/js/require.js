@@ -5,7 +5,8 @@ import { tb } from "./tb.js";
 const SDK_NAMES = ["@witmoot/sdk", "@thoughtbox/sdk"];
 
 export const USE_OPERATIONS =
-  "a script has no files, network or packages of its own; call an operation on `tb`, and use catalog.find(text) to find one";
+  "a script has no files, network or packages of its own; " +
+  "call an operation on `tb`, and use catalog.find(text) to find one";
 
 /** @param {unknown} name */
 export function require(name) {

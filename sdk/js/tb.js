@@ -30,7 +30,7 @@ async function batch(...values) {
   const [items] = values;
   if (values.length !== 1 || !Array.isArray(items)) throw new TypeError(BATCH_USAGE);
   const requests = Array.from(items, (item, index) => {
-    if (item instanceof Promise) throw new TypeError(`item ${index} is a call that has already started; ${BATCH_USAGE}`);
+    if (item instanceof Promise) throw new TypeError(`item ${index} has already started; ${BATCH_USAGE}`);
     const { op, args, ...others } = item ?? {};
     const operation = nameOf(op);
     if (!operation) throw new TypeError(`item ${index} has no \`op\`; ${BATCH_USAGE}`);
@@ -89,7 +89,8 @@ function namespace(path, members = new Map()) {
     get: (_, key) => get(key),
     has: (_, key) => has(key),
     ownKeys: keys,
-    getOwnPropertyDescriptor: (_, key) => (has(key) ? { value: get(key), enumerable: true, configurable: true } : undefined),
+    getOwnPropertyDescriptor: (_, key) =>
+      has(key) ? { value: get(key), enumerable: true, configurable: true } : undefined,
     set: refuse,
     defineProperty: refuse,
     deleteProperty: refuse,

@@ -70,7 +70,8 @@ export class URLSearchParams {
 
   /** @type {(name: unknown, value?: unknown) => void} */
   delete(name, value) {
-    this.#update(this.#pairs.filter(([key, item]) => key !== text(name) || (value !== undefined && item !== text(value))));
+    const anyValue = value === undefined;
+    this.#update(this.#pairs.filter(([key, item]) => key !== text(name) || !(anyValue || item === text(value))));
   }
 
   /** @param {unknown} name */
@@ -127,7 +128,8 @@ export class URLSearchParams {
   }
 
   [custom]() {
-    return `URLSearchParams { ${this.#pairs.map((pair) => pair.map((part) => inspect(part)).join(" => ")).join(", ")} }`;
+    const pairs = this.#pairs.map(([name, value]) => `${inspect(name)} => ${inspect(value)}`);
+    return `URLSearchParams { ${pairs.join(", ")} }`;
   }
 }
 
