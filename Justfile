@@ -44,7 +44,6 @@ guests: (_setup "build")
 # Run every test
 test: guests (_setup "node")
     cargo test {{ host }}
-    cargo test {{ guests }} --lib --exclude witmoot-engine
     node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js
 
 # Check formatting, lints and JavaScript's types

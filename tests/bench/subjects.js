@@ -25,7 +25,7 @@ export class Subjects {
   }
 
   async witmoot(home = this.home()) {
-    const env = { WITMOOT_HOME: home, WITMOOT_PROJECT: "bench", XDG_CACHE_HOME: join(targetFolder, "bench-cache") };
+    const env = { WITMOOT_HOME: home, WITMOOT_PROJECT: "bench", WITMOOT_CACHE_DIR: join(targetFolder, "bench-cache") };
     const server = await this.#connect(binary, ["mcp"], env);
     const execute = async (code) => (await server.call("witmoot_execute", { code })).result;
     let runs = 0;

@@ -55,7 +55,11 @@ for (const [what, { code, expected, prepare }] of Object.entries({
   },
   "endless recursion": { code: "const dive = () => dive() + 1; dive();", expected: /stack/ },
   "a log flood": { code: `for (;;) console.log("x".repeat(1000));`, expected: /the `logs` limit/ },
-  "a trapping plugin": { code: "await tb.trap.spring()", expected: /trap\.spring.*(trapped|crashed)/, prepare: installTrappingPlugin },
+  "a trapping plugin": {
+    code: "await tb.trap.spring()",
+    expected: /trap\.spring.*(trapped|crashed)/,
+    prepare: installTrappingPlugin,
+  },
 })) {
   test(`${what} gets a clear error, and another client's runs are unharmed`, async (t) => {
     const home = new Home(t);

@@ -20,7 +20,7 @@ export class Home {
       HOME: this.folder,
       WITMOOT_HOME: join(this.folder, "home"),
       // Shared, so that the script engine compiles once.
-      XDG_CACHE_HOME: join(targetFolder, "mcp-test-cache"),
+      WITMOOT_CACHE_DIR: join(targetFolder, "mcp-test-cache"),
     };
     for (const [name, value] of Object.entries(limits)) {
       this.env[`WITMOOT_LIMIT_${name.toUpperCase().replaceAll("-", "_")}`] = String(value);
