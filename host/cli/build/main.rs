@@ -1,5 +1,7 @@
 //! Builds the built-in components for WebAssembly, packs them, and lists them for the binary to embed.
 
+#![allow(clippy::print_stdout, reason = "standard output is how a build script talks to Cargo")]
+
 mod toolchain;
 #[path = "../src/wit_files.rs"]
 mod wit_files;

@@ -124,11 +124,7 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
 impl Admitted {
     async fn run_from(&self, run: &Arc<Run>, from: &Place) -> Result<String, Failure> {
         match (&from.scope, self.target.operation().kind) {
-            (Some(scope), Kind::Write) => {
-                let before = scope.nest()?;
-                let outcome = self.invoke(run, from, Some(scope.clone())).await;
-                scope.leave(before, outcome.is_ok()).and(outcome)
-            }
+            (Some(scope), Kind::Write) => scope.nest(self.invoke(run, from, Some(scope.clone()))).await,
             (Some(scope), _) => self.invoke(run, from, Some(scope.clone())).await,
             (None, Kind::Write) => Scope::transact(run, &from.steps, |scope| self.invoke(run, from, Some(scope))).await,
             // These see only what is on disk, which has to include what this run wrote.

@@ -17,7 +17,7 @@ const IDLE_TICKS: u32 = 100;
 const INSTANCES_PER_RUN: u32 = 4;
 const SPARE_INSTANCES: u32 = 64;
 /// QuickJS counts its stack in linear memory; the same frames take more of the native one.
-const NATIVE_STACK_FACTOR: usize = 8;
+const NATIVE_STACK_FACTOR: usize = 4;
 /// For the host's own frames, above the deepest that a guest may go.
 const HOST_STACK: usize = 2 << 20;
 /// Enough for an interpreter such as CPython.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use wasmtime::component::{Instance, InstancePre, Linker, ResourceTable};
 use wasmtime::{Engine, PoolConcurrencyLimitError, ResourceLimiter, Store, Trap, UpdateDeadline};
 use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
@@ -76,31 +77,19 @@ impl Guest {
     ) -> (Self, Result<T, Failure>) {
         let (run, scope) = (store.data().run.clone(), store.data().scope().cloned());
         let began = Instant::now();
-        let working = async {
-            loop {
-                match component.instantiate_async(&mut store).await {
-                    Err(error) if error.is::<PoolConcurrencyLimitError>() && began.elapsed() < run.limits().queue => {
-                        // A half-made instance holds slots that others are waiting for.
-                        let emptied = Self::store(&run, Part::Script(Script::new(&run, crate::Mode::Search)));
-                        store = Self::store(&run, std::mem::replace(&mut store, emptied).into_data().part);
-                        tokio::time::sleep(POOL_POLL).await;
+        let outcome = loop {
+            let instance = until_stopped(&run, &scope, component.instantiate_async(&mut store)).await;
+            match instance {
+                Ok(instance) => break until_stopped(&run, &scope, work(&mut store, instance)).await,
+                Err(error) if error.is::<PoolConcurrencyLimitError>() && began.elapsed() < run.limits().queue => {
+                    // A half-made instance holds slots that others are waiting for.
+                    store = Self::store(&run, store.into_data().part);
+                    if let Err(error) = until_stopped(&run, &scope, tokio::time::sleep(POOL_POLL).map(Ok)).await {
+                        break Err(error);
                     }
-                    instance => break work(&mut store, instance?).await,
                 }
+                Err(error) => break Err(error),
             }
-        };
-        let scope_stopping = async {
-            match &scope {
-                Some(scope) => scope.stopping().await,
-                None => std::future::pending().await,
-            }
-        };
-        // Biased, so that work which never waits sets no timer.
-        let outcome = tokio::select! {
-            biased;
-            outcome = working => outcome,
-            reason = run.stopping() => Err(reason.into()),
-            reason = scope_stopping => Err(reason.into()),
         };
         let guest = store.into_data();
         let last_words = guest.wasi.as_ref().map(|(_, console)| console.finish()).unwrap_or_default();
@@ -163,6 +152,10 @@ impl Guest {
         }
         let what = match (error.downcast_ref::<Trap>(), error.downcast_ref::<I32Exit>()) {
             (Some(Trap::StackOverflow), _) => return limits.exceeded(Limit::Stack, subject),
+            // The engine's stack is laid out so that an overrun leaves its memory.
+            (Some(Trap::MemoryOutOfBounds), _) if matches!(&self.part, Part::Script(script) if script.is_source) => {
+                return limits.exceeded(Limit::Stack, subject);
+            }
             (Some(Trap::MemoryOutOfBounds), _) => "reached outside its memory, or overran its own stack".into(),
             (_, Some(I32Exit(status))) => format!("exited with status {status}"),
             _ => cause,
@@ -178,6 +171,27 @@ impl Guest {
             return Err(self.run.limits().exceeded(Limit::Memory, self.subject()).into());
         }
         Ok(true)
+    }
+}
+
+/// Ends a guest's wait when its run or its transaction has to stop. The epoch does so for one that computes.
+async fn until_stopped<T>(
+    run: &Run,
+    scope: &Option<Arc<Scope>>,
+    work: impl Future<Output = wasmtime::Result<T>>,
+) -> wasmtime::Result<T> {
+    let scope_stopping = async {
+        match scope {
+            Some(scope) => scope.stopping().await,
+            None => std::future::pending().await,
+        }
+    };
+    // Biased, so that work which never waits sets no timer.
+    tokio::select! {
+        biased;
+        outcome = work => outcome,
+        reason = run.stopping() => Err(reason.into()),
+        reason = scope_stopping => Err(reason.into()),
     }
 }
 

@@ -159,10 +159,12 @@ impl Host {
 
     /// Lets stopped runs end, then closes the stores. Call it from outside any async runtime.
     pub fn shut_down(&self) {
-        let runtime = self.0.runtime.lock().take();
-        if let Some(runtime) = runtime {
-            runtime.shutdown_timeout(SHUTDOWN_GRACE);
-        }
+        let Some(runtime) = self.0.runtime.lock().take() else { return };
+        // A run that is still waiting on a timer would panic if the runtime went first.
+        let all_ended =
+            async { tokio::time::timeout(SHUTDOWN_GRACE, self.0.room.acquire_many(self.0.limits.runs as u32)).await };
+        drop(runtime.block_on(all_ended));
+        runtime.shutdown_timeout(SHUTDOWN_GRACE);
         self.0.stores.close();
     }
 

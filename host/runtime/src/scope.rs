@@ -37,7 +37,7 @@ struct State {
 
 /// What the operations say about the entry that they are making.
 #[derive(Clone, Default)]
-pub(crate) struct Notes {
+struct Notes {
     steps: Vec<Step>,
     summary: String,
     session: Option<String>,
@@ -163,20 +163,19 @@ impl Scope {
         }
     }
 
-    /// Opens a nested call's savepoint. Hand what it returns to [`Scope::leave`].
-    pub(crate) fn nest(&self) -> Result<Notes, Failure> {
-        let mut state = self.state.lock();
-        self.transaction(&mut state)?.open_savepoint()?;
-        Ok(state.notes.clone())
-    }
-
-    pub(crate) fn leave(&self, before: Notes, succeeded: bool) -> Result<(), Failure> {
-        let mut state = self.state.lock();
-        if succeeded {
-            return Ok(self.transaction(&mut state)?.keep_savepoint()?);
+    /// Runs a nested call, and undoes it alone if it fails.
+    pub(crate) async fn nest<T>(&self, call: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+        let (savepoint, notes) = {
+            let mut state = self.state.lock();
+            (self.transaction(&mut state)?.savepoint(), state.notes.clone())
+        };
+        let outcome = call.await;
+        if outcome.is_err() {
+            let mut state = self.state.lock();
+            state.notes = notes;
+            self.transaction(&mut state)?.undo_to(savepoint)?;
         }
-        state.notes = before;
-        Ok(self.transaction(&mut state)?.undo_savepoint()?)
+        outcome
     }
 
     pub(crate) fn note_call(&self, step: &Step) {

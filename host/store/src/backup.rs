@@ -50,7 +50,7 @@ impl Store {
         source.begin_writing(Instant::now() + PATIENCE)?;
         source.set_id(&store.id)?;
         let draft = Draft::command(caller.clone(), "restore", format!("Restored a backup of {entries} entries"));
-        let head = source.append(&source.head()?, draft, Vec::new())?;
+        let head = source.append(draft)?;
         source.commit()?;
         witness.exclusively(&store.id, || {
             store.connection()?.overwrite_with(&source)?;

@@ -108,7 +108,7 @@ impl Witness {
     }
 
     /// Moves the checkpoint to the chain's end, if the chain still passes through it.
-    fn advance(&self, store: &str, db: &mut Db) -> Result<()> {
+    pub(crate) fn advance(&self, store: &str, db: &mut Db) -> Result<()> {
         self.exclusively(store, || {
             let known = self.read(store)?;
             db.begin_reading()?;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 
+use crate::fields::{Fields, first_step};
 use crate::words::{Purpose, push_terms};
 use crate::{Error, Result, Value, sort_key};
 
@@ -33,6 +34,8 @@ struct Named {
     definition: Definition,
     /// The definition as it is stored, which is how a change to it is noticed.
     encoded: String,
+    /// The top-level fields that some index reads.
+    indexed_fields: BTreeSet<String>,
 }
 
 /// What one record puts into the indexes.
@@ -46,14 +49,20 @@ pub(crate) struct Derived {
 impl Collection {
     pub fn new(name: String, definition: Definition) -> Self {
         let encoded = serde_json::to_string(&definition).expect("a definition holds only text");
-        Self(Arc::new(Named { name, definition, encoded }))
+        Self::named(name, definition, encoded)
     }
 
     pub(crate) fn decode(name: String, encoded: String) -> Result<Self> {
         match serde_json::from_str(&encoded) {
-            Ok(definition) => Ok(Self(Arc::new(Named { name, definition, encoded }))),
+            Ok(definition) => Ok(Self::named(name, definition, encoded)),
             Err(error) => Err(Error::Fault(format!("the definition of `{name}` is damaged: {error}"))),
         }
+    }
+
+    fn named(name: String, definition: Definition, encoded: String) -> Self {
+        let paths = definition.indexes.values().flatten().chain(&definition.text);
+        let indexed_fields = paths.map(|path| first_step(path).0.to_owned()).collect();
+        Self(Arc::new(Named { name, definition, encoded, indexed_fields }))
     }
 
     pub fn name(&self) -> &str {
@@ -84,19 +93,18 @@ impl Collection {
         })
     }
 
-    pub(crate) fn parse(&self, body: &str) -> Result<Map<String, Json>> {
-        serde_json::from_str(body)
-            .map_err(|error| Error::Invalid(format!("a record of `{}` must be a JSON object: {error}", self.0.name)))
-    }
-
     pub(crate) fn derive(&self, key: &str, body: &str) -> Result<Derived> {
-        let record = self.parse(body)?;
+        let record = Fields::read(body, |name| self.0.indexed_fields.contains(name))
+            .map_err(|error| Error::Invalid(format!("a record of `{}` must be a JSON object: {error}", self.0.name)))?;
         let mut derived = Derived::default();
         for (slot, (index, fields)) in (0..).zip(&self.0.definition.indexes) {
             let too_much = |what| Error::Invalid(format!("the index `{index}` of `{}` takes {what}", self.0.name));
+            if fields.iter().any(|field| !record.has(first_step(field).0)) {
+                continue;
+            }
             let mut positions = vec![Vec::new()];
             for field in fields {
-                let values: Vec<Value> = leaves_at(&record, field).into_iter().filter_map(indexable).collect();
+                let values: Vec<Value> = record.leaves_at(field).into_iter().filter_map(indexable).collect();
                 if positions.len() * values.len() > MAX_ROWS_PER_INDEX {
                     return Err(too_much(format!("at most {MAX_ROWS_PER_INDEX} values from one record")));
                 }
@@ -115,7 +123,7 @@ impl Collection {
                 derived.rows.insert((slot, position));
             }
         }
-        let texts = self.0.definition.text.iter().flat_map(|field| leaves_at(&record, field)).filter_map(Json::as_str);
+        let texts = self.0.definition.text.iter().flat_map(|field| record.leaves_at(field)).filter_map(Json::as_str);
         texts.for_each(|text| derived.text.extend([text, " "]));
         Ok(derived)
     }
@@ -127,27 +135,6 @@ impl Derived {
         push_terms(&mut terms, &self.text, Purpose::Index);
         terms
     }
-}
-
-fn leaves_at<'a>(record: &'a Map<String, Json>, path: &str) -> Vec<&'a Json> {
-    fn walk<'a>(value: Option<&'a Json>, path: Option<&str>, found: &mut Vec<&'a Json>) {
-        match (value, path) {
-            (Some(Json::Array(items)), _) => items.iter().for_each(|item| walk(Some(item), path, found)),
-            (Some(Json::Object(fields)), Some(path)) => {
-                let (name, rest) = first_step(path);
-                walk(fields.get(name), rest, found);
-            }
-            (Some(leaf), None) => found.push(leaf),
-            _ => {}
-        }
-    }
-    let (mut found, (name, rest)) = (Vec::new(), first_step(path));
-    walk(record.get(name), rest, &mut found);
-    found
-}
-
-pub(crate) fn first_step(path: &str) -> (&str, Option<&str>) {
-    path.split_once('.').map_or((path, None), |(name, rest)| (name, Some(rest)))
 }
 
 fn indexable(value: &Json) -> Option<Value> {

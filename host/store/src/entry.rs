@@ -79,7 +79,24 @@ pub(crate) struct Head {
     pub(crate) hash: String,
 }
 
+/// An entry as it is stored.
+pub(crate) struct Sealed {
+    pub(crate) head: Head,
+    pub(crate) body: String,
+    pub(crate) summary: String,
+    pub(crate) salt: Salt,
+}
+
 impl Draft {
+    pub(crate) fn seal(self, after: &Head, changes: Vec<Change>) -> Sealed {
+        let Self { caller, persona, run, operations, summary, extensions } = self;
+        let (seq, prev, salt): (_, _, Salt) = (after.seq + 1, after.hash.clone(), rand::random());
+        let (time, summary_hash) = (format!("{:.3}", jiff::Timestamp::now()), salted_hash(&salt, &summary));
+        let entry = Entry { seq, time, caller, persona, run, operations, summary_hash, changes, extensions, prev };
+        let body = serde_json::to_string(&entry).expect("an entry holds only JSON values");
+        Sealed { head: Head { seq, hash: hash(&body) }, body, summary, salt }
+    }
+
     /// The entry for one of the operator's commands, such as `witmoot.redact`.
     pub fn command(caller: Author, name: &str, summary: String) -> Self {
         let operations = vec![Step { name: format!("witmoot.{name}"), component: None }];
@@ -99,9 +116,8 @@ pub(crate) fn hash(text: &str) -> String {
 
 /// The salt keeps erased text from being guessed from its hash.
 pub(crate) fn salted_hash(salt: &[u8], text: &str) -> String {
-    hex::encode(Sha256::new().chain_update(salt).chain_update(text).finalize())
-}
-
-pub(crate) fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    let mut digits = vec![0; 64];
+    let digest = Sha256::new().chain_update(salt).chain_update(text).finalize();
+    hex::encode_to_slice(digest, &mut digits).expect("a digest has 32 bytes");
+    String::from_utf8(digits).expect("hex is ASCII")
 }

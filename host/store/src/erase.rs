@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use crate::collection::first_step;
+use crate::fields::first_step;
 
 const ERASED: &str = "[redacted]";
 /// Shorter text turns up inside other text by chance, so it is erased only where it stands alone.

@@ -3,11 +3,13 @@
 //! `docs/ledger.md` gives the format. Nothing here knows of WebAssembly or of any plugin's meaning.
 
 mod backup;
+mod buffer;
 mod checkpoint;
 mod collection;
 mod entry;
 mod erase;
 mod error;
+mod fields;
 mod private_files;
 mod query;
 mod redact;
@@ -33,6 +35,6 @@ pub use query::{Hit, Matching, Page, Paging, Range, Row, Search, Value};
 pub use redact::Redacted;
 pub use sqlite::Records;
 pub use store::{Snapshot, Store};
-pub use transaction::Transaction;
+pub use transaction::{Savepoint, Transaction};
 pub use verify::Report;
 pub use writer::Receipt;

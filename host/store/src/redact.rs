@@ -29,17 +29,21 @@ pub struct Redacted {
 impl Store {
     /// It rewrites the whole database, and is safe to repeat.
     pub fn redact(&self, seq: u64, caller: &Author, reason: Option<&str>) -> Result<Redacted> {
-        let redacted = self.transact(|transaction| {
-            let versions = transaction.with_db(|db, head| match seq {
-                1.. if seq <= head.seq => erase(db, seq),
-                _ => Err(Error::Invalid(format!("there is no entry {seq}; the ledger has {} entries", head.seq))),
-            })?;
-            let redacted = Redacted { seq: transaction.seq()?, versions: versions.len() };
-            let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        let redacted = self.maintain(|db| {
+            let versions = match db.head()?.seq {
+                last if (1..=last).contains(&seq) => erase(db, seq)?,
+                last => {
+                    return Err(Error::Invalid(format!("there is no entry {seq}; the ledger ends at entry {last}")));
+                }
+            };
+            let (count, reason) = (versions.len(), reason.map(|reason| format!(": {reason}")).unwrap_or_default());
             let mut draft = Draft::command(caller.clone(), "redact", format!("Redacted entry {seq}{reason}"));
             draft.extensions.insert(EXTENSION.into(), serde_json::json!(Redaction { entry: seq, versions }));
-            transaction.finish(draft).map(|()| redacted)
+            Ok(Redacted { seq: db.append(draft)?.seq, versions: count })
         })?;
+        if let Err(error) = self.witness.advance(&self.id, &mut self.connection()?) {
+            tracing::warn!("the checkpoint stays where it was: {error}");
+        }
         Db::connect(&self.dir.join(FILE_NAME)).and_then(|db| db.scrub()).map_err(|error| {
             Error::Fault(format!(
                 "entry {seq} is redacted, but its text may remain in the store's files ({error}); redact it again"
@@ -49,7 +53,7 @@ impl Store {
     }
 }
 
-fn erase(db: &mut Db, seq: u64) -> Result<Vec<(u64, usize, String)>> {
+fn erase(db: &Db, seq: u64) -> Result<Vec<(u64, usize, String)>> {
     let collections: HashMap<i64, Collection> = db.collections()?.into_iter().collect();
     let collection_of = |id| collections.get(&id).ok_or_else(|| damaged(seq));
     let parse = |body: Option<&str>| body.map_or(Ok(Record::new()), serde_json::from_str).map_err(|_| damaged(seq));

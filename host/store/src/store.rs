@@ -113,14 +113,14 @@ impl Store {
         self.maintain(|db| db.collections()?.iter().try_for_each(|(id, known)| db.rebuild_indexes(*id, known)))
     }
 
-    /// Changes only what is derived from the records, and so makes no entry.
-    fn maintain(&self, work: impl FnOnce(&mut Db) -> Result<()>) -> Result<()> {
+    /// Runs long work in a database transaction of its own, outside any group.
+    pub(crate) fn maintain<T>(&self, work: impl FnOnce(&mut Db) -> Result<T>) -> Result<T> {
         let mut db = Db::connect(&self.dir.join(FILE_NAME))?;
         let turnstile = LockFile::open(&self.dir.join(TURNSTILE_LOCK))?;
         let deadline = Instant::now() + PATIENCE;
         turnstile.lock(deadline).and_then(|_in_line| db.begin_writing(deadline))?;
-        work(&mut db)?;
-        db.commit()
+        let result = work(&mut db)?;
+        db.commit().map(|()| result)
     }
 
     /// Commits what is finished and brings the checkpoint up to date. Dropping the store does too.
@@ -164,7 +164,7 @@ impl Drop for Store {
 
 impl Snapshot {
     pub fn records(&mut self) -> Records<'_> {
-        Records(self.db())
+        Records { db: self.db(), buffer: None }
     }
 
     /// The number of the last entry.

@@ -1,4 +1,4 @@
-//! Group commit. Transactions are savepoints in one database transaction, which is committed when
+//! Group commit. Transactions take turns inside one database transaction, which is committed when
 //! someone needs it on disk or after a few milliseconds, whatever the current writer is doing.
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
+use crate::buffer::Buffer;
 use crate::entry::Head;
 use crate::private_files::LockFile;
 use crate::sqlite::Db;
@@ -29,6 +30,7 @@ pub(crate) struct Writer {
 
 pub(crate) struct State {
     pub(crate) db: Db,
+    pub(crate) buffer: Buffer,
     /// Waiters for the database's lock hold this, so a process that commits and comes straight back
     /// has to get in line behind them.
     turnstile: LockFile,
@@ -88,12 +90,20 @@ impl Receipt {
 impl Writer {
     pub(crate) fn new(db: Db, turnstile: LockFile, on_commit: Box<dyn Fn() + Send>) -> Self {
         let last_began = Instant::now();
-        let state =
-            State { db, turnstile, group: None, on_commit, last_began, timekeeper_asleep: false, closed: false };
+        let state = State {
+            db,
+            buffer: Buffer::default(),
+            turnstile,
+            group: None,
+            on_commit,
+            last_began,
+            timekeeper_asleep: false,
+            closed: false,
+        };
         Self { state: Mutex::new(state), turns: Arc::default(), timekeeper: Condvar::new() }
     }
 
-    /// Opens a transaction's savepoint, for the holder of the turn.
+    /// Opens a transaction, for the holder of the turn.
     pub(crate) fn open(&self, deadline: Instant) -> Result<Arc<Outcome>> {
         let mut state = self.state.lock();
         if state.closed {
@@ -108,11 +118,10 @@ impl Writer {
         if state.timekeeper_asleep {
             self.timekeeper.notify_one();
         }
-        let opened = state.db.open_savepoint();
-        state.check(opened).map(|()| outcome)
+        Ok(outcome)
     }
 
-    /// After a transaction's savepoint has ended: commits, unless waiting could still gain something.
+    /// After a transaction has ended: commits, unless waiting could still gain something.
     pub(crate) fn settle(&self, state: &mut State) {
         let Some(group) = &mut state.group else { return };
         group.open_since = None;
@@ -153,9 +162,12 @@ impl Writer {
 impl State {
     fn begin(&mut self, deadline: Instant) -> Result<Group> {
         let in_line = self.turnstile.lock(deadline)?;
-        self.db.begin_writing(deadline)?;
+        let begun = self.db.begin_writing(deadline).and_then(|is_unchanged| Ok((is_unchanged, self.db.head()?)));
         drop(in_line);
-        let head = self.db.head().or_else(|error| self.db.roll_back().and(Err(error)))?;
+        let (is_unchanged, head) = begun.or_else(|error| self.db.roll_back().and(Err(error)))?;
+        if !is_unchanged {
+            self.buffer = Buffer::default();
+        }
         self.last_began = Instant::now();
         Ok(Group { head, began: self.last_began, has_finished_work: false, open_since: None, outcome: Arc::default() })
     }
@@ -165,7 +177,7 @@ impl State {
         if self.group.is_none() {
             return;
         }
-        let committed = self.db.undo_all_savepoints().and_then(|()| self.db.commit());
+        let committed = self.buffer.commit(&self.db);
         self.end(committed);
     }
 

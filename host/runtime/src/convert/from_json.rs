@@ -94,15 +94,24 @@ impl Reader {
     }
 
     fn record(self, fields: &[Field], Members(members): Members) -> Result<Vec<(String, Val)>> {
-        let mut given = vec![None; fields.len()];
+        let (mut given, mut stranger) = (vec![None; fields.len()], None);
         for (name, json) in members {
             match position(fields.iter().map(|field| &field.name), &name) {
                 Some(index) if given[index].replace(json).is_some() => {
                     return Err(complain("is given twice".into()).within(&fields[index].name.json));
                 }
-                None if self.0 == Unknown::Refuse => return Err(unknown(&name, fields.iter().map(|f| &f.name))),
+                None if self.0 == Unknown::Refuse => drop(stranger.get_or_insert(name)),
                 _ => {}
             }
+        }
+        if let Some(name) = stranger {
+            let mut problem = unknown(&name, fields.iter().map(|field| &field.name));
+            if let Some((field, _)) =
+                fields.iter().zip(&given).find(|(field, json)| json.is_none() && !field.shape.is_option())
+            {
+                problem.complaint += &format!(", and `{}` is missing", field.name.json);
+            }
+            return Err(problem);
         }
         let read = |(field, json): (&Field, Option<&RawValue>)| {
             let value = match json {

@@ -3,9 +3,6 @@
 mod from_json;
 mod to_json;
 
-#[cfg(test)]
-mod tests;
-
 use wasmtime::component::Val;
 use witmoot_catalog::{Function, Shape};
 

@@ -69,7 +69,7 @@ async fn evaluate(run: &Arc<Run>, mode: Mode, program: Program) -> Result<String
         Program::Source(source) => (Programs::engine(run)?, Some(source)),
         Program::Component(bytes) => (Programs::compiled(run, bytes).await?, None),
     };
-    let store = Guest::store(run, Part::Script(Script::new(run, mode)));
+    let store = Guest::store(run, Part::Script(Script::new(run, mode, source.is_some())));
     let entered = Guest::enter(store, &ready.component, async |store, instance| match &source {
         Some(source) => {
             let options = bindings::Options { seed: rand::random(), stack_bytes: limits.stack as u32 };

@@ -20,6 +20,8 @@ type Outcome = Result<String, Failure>;
 pub(crate) struct Script {
     pub(super) run: Arc<Run>,
     mode: Mode,
+    /// Whether it runs on the JavaScript engine.
+    pub(crate) is_source: bool,
     tickets: u32,
     queued: VecDeque<(u32, Target, String)>,
     under_way: JoinSet<(u32, Outcome)>,
@@ -32,9 +34,9 @@ impl Script {
     /// Each takes a thread and an instance. A script's further calls wait their turn.
     pub(crate) const MAX_OVERLAP: usize = 32;
 
-    pub(crate) fn new(run: &Arc<Run>, mode: Mode) -> Self {
+    pub(crate) fn new(run: &Arc<Run>, mode: Mode, is_source: bool) -> Self {
         let (queued, under_way, finished) = Default::default();
-        Self { run: run.clone(), mode, tickets: 0, queued, under_way, finished, held_bytes: 0 }
+        Self { run: run.clone(), mode, is_source, tickets: 0, queued, under_way, finished, held_bytes: 0 }
     }
 
     /// Stops the calls that the script left behind, and waits until they have stopped.

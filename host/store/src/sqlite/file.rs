@@ -45,17 +45,13 @@ impl Db {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+        // Otherwise SQLite plans a query anew for each value that is bound to it.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
              PRAGMA journal_size_limit = 16777216;",
         )?;
-        Ok(Self {
-            connection,
-            collections: Vec::new(),
-            text_changes: Vec::new(),
-            text_changes_applied: 0,
-            savepoints: Vec::new(),
-        })
+        Ok(Self { connection, collections: Vec::new(), data_version: None })
     }
 
     /// The store's id, or none if the file is still empty. Refuses any format but this one.
@@ -88,13 +84,13 @@ impl Db {
     }
 
     pub(crate) fn set_id(&self, id: &str) -> Result<()> {
-        self.run("UPDATE store SET id = ?", [id]).map(drop)
+        self.run("UPDATE store SET id = ?", [id])
     }
 
     /// Writes one snapshot to an empty file, leaving behind all that was deleted.
     pub(crate) fn copy_to(&self, path: &Path) -> Result<()> {
         let path = path.to_str().ok_or_else(|| Error::Invalid(format!("{} is not a UTF-8 path", path.display())))?;
-        self.run("VACUUM INTO ?", [path]).map(drop)
+        self.run("VACUUM INTO ?", [path])
     }
 
     /// Replaces the whole database in one transaction, which other processes may be waiting on.

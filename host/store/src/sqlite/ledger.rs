@@ -3,8 +3,8 @@
 use rusqlite::OptionalExtension;
 
 use super::Db;
-use crate::entry::{self, Head, Salt};
-use crate::{Change, Draft, Entry, Error, Recorded, Result};
+use crate::entry::{Head, Sealed};
+use crate::{Draft, Error, Recorded, Result};
 
 impl Db {
     pub(crate) fn head(&self) -> Result<Head> {
@@ -19,25 +19,14 @@ impl Db {
         Ok(point.seq == 0 || find.exists((point.seq as i64, &point.hash))?)
     }
 
-    pub(crate) fn append(&self, head: &Head, draft: Draft, changes: Vec<Change>) -> Result<Head> {
-        let Draft { caller, persona, run, operations, summary, extensions } = draft;
-        let salt: Salt = rand::random();
-        let entry = Entry {
-            seq: head.seq + 1,
-            time: entry::now(),
-            caller,
-            persona,
-            run,
-            operations,
-            summary_hash: entry::salted_hash(&salt, &summary),
-            changes,
-            extensions,
-            prev: head.hash.clone(),
-        };
-        let body = serde_json::to_string(&entry).expect("an entry holds only JSON values");
-        let hash = entry::hash(&body);
-        self.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (entry.seq as i64, body, &hash, summary, salt))?;
-        Ok(Head { seq: entry.seq, hash })
+    pub(crate) fn insert_entry(&self, Sealed { head, body, summary, salt }: &Sealed) -> Result<()> {
+        self.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (head.seq as i64, body, &head.hash, summary, salt))
+    }
+
+    /// Appends an entry that writes no record.
+    pub(crate) fn append(&self, draft: Draft) -> Result<Head> {
+        let sealed = draft.seal(&self.head()?, Vec::new());
+        self.insert_entry(&sealed).map(|()| sealed.head)
     }
 
     pub(crate) fn entries_after(&self, seq: u64, limit: u32) -> Result<Vec<Recorded>> {
@@ -52,6 +41,6 @@ impl Db {
     }
 
     pub(crate) fn erase_summary(&self, seq: u64) -> Result<()> {
-        self.run("UPDATE entries SET summary = NULL, salt = NULL WHERE seq = ?", [seq as i64]).map(drop)
+        self.run("UPDATE entries SET summary = NULL, salt = NULL WHERE seq = ?", [seq as i64])
     }
 }

@@ -3,6 +3,7 @@
 use rusqlite::{OptionalExtension, named_params};
 
 use super::{Db, VersionId, text_table};
+use crate::buffer::Buffer;
 use crate::query::check_limit;
 use crate::sort_key::Span;
 use crate::words::{Purpose, push_terms};
@@ -15,7 +16,11 @@ const MAX_SEARCH_TERMS: usize = 256;
 const ROW: &str = "v.key, v.body, v.id, v.redacted";
 
 /// The records as one snapshot or transaction sees them.
-pub struct Records<'a>(pub(crate) &'a mut Db);
+pub struct Records<'a> {
+    pub(crate) db: &'a mut Db,
+    /// A transaction's writes that the database may not have yet.
+    pub(crate) buffer: Option<&'a mut Buffer>,
+}
 
 /// The rows of a range, as SQL: they are called `r`, and sorted by `order`.
 struct Scan {
@@ -28,21 +33,24 @@ struct Scan {
 
 impl Records<'_> {
     pub fn get(&mut self, collection: &Collection, key: &str) -> Result<Option<Row>> {
-        let Some(id) = self.0.id_of(collection)? else { return Ok(None) };
-        Ok(self.0.current(id, key)?.map(|(row, _)| row))
+        let Some(id) = self.db.id_of(collection)? else { return Ok(None) };
+        match &mut self.buffer {
+            Some(buffer) => buffer.get(self.db, id, key),
+            None => Ok(self.db.current(id, key)?.map(|(row, _)| row)),
+        }
     }
 
     pub fn query(&mut self, collection: &Collection, range: &Range, paging: &Paging) -> Result<Page> {
         check_limit(paging.limit)?;
         let Scan { from, filter, order, slot, span } = Scan::new(collection, range)?;
         let span = span.resume(paging)?;
-        let Some(id) = self.0.id_of(collection)? else { return Ok(Page::default()) };
+        let Some(id) = self.settled_id_of(collection)? else { return Ok(Page::default()) };
         let direction = if paging.descending { "DESC" } else { "ASC" };
         let version = match slot {
             Some(_) => "(SELECT version FROM records WHERE collection = :collection AND key = r.key)",
             None => "r.version",
         };
-        let mut select = self.0.connection.prepare_cached(&format!(
+        let mut select = self.db.connection.prepare_cached(&format!(
             "SELECT {ROW}, {order} FROM {from} CROSS JOIN versions v ON v.id = {version} WHERE {filter}
              ORDER BY {order} {direction} LIMIT -1 OFFSET :offset"
         ))?;
@@ -65,8 +73,8 @@ impl Records<'_> {
 
     pub fn count(&mut self, collection: &Collection, range: &Range) -> Result<u64> {
         let Scan { from, filter, slot, span, .. } = Scan::new(collection, range)?;
-        let Some(id) = self.0.id_of(collection)? else { return Ok(0) };
-        let mut count = self.0.connection.prepare_cached(&format!("SELECT count(*) FROM {from} WHERE {filter}"))?;
+        let Some(id) = self.settled_id_of(collection)? else { return Ok(0) };
+        let mut count = self.db.connection.prepare_cached(&format!("SELECT count(*) FROM {from} WHERE {filter}"))?;
         let params = named_params! {":collection": id, ":slot": slot, ":start": span.start, ":end": span.end};
         Ok(count.query_row(params, |row| row.get::<_, i64>(0))? as u64)
     }
@@ -77,15 +85,14 @@ impl Records<'_> {
         if !collection.has_text() {
             return Err(Error::Invalid(format!("`{}` declares no `text` fields to search", collection.name())));
         }
-        let (Some(expression), Some(id)) = (match_expression(search)?, self.0.id_of(collection)?) else {
+        let (Some(expression), Some(id)) = (match_expression(search)?, self.settled_id_of(collection)?) else {
             return Ok(Vec::new());
         };
-        self.0.apply_text_changes()?;
         let table = text_table(id);
-        let mut select = self.0.connection.prepare_cached(&format!(
+        let mut select = self.db.connection.prepare_cached(&format!(
             "SELECT rowid, -bm25({table}) AS score FROM {table}(?) ORDER BY score DESC, rowid DESC LIMIT ? OFFSET ?"
         ))?;
-        let mut fetch = self.0.connection.prepare_cached(&format!(
+        let mut fetch = self.db.connection.prepare_cached(&format!(
             "SELECT {ROW} FROM versions origin CROSS JOIN records r USING (collection, key)
              CROSS JOIN versions v ON v.id = r.version WHERE origin.id = ?"
         ))?;
@@ -101,11 +108,17 @@ impl Records<'_> {
         }
         Ok(hits)
     }
+
+    /// The collection's id, once the database has all that was written.
+    fn settled_id_of(&mut self, collection: &Collection) -> Result<Option<i64>> {
+        self.buffer.as_mut().map(|buffer| buffer.apply(self.db)).transpose()?;
+        self.db.id_of(collection)
+    }
 }
 
 impl Db {
     /// None if nothing has been written to the collection yet.
-    pub(super) fn id_of(&mut self, collection: &Collection) -> Result<Option<i64>> {
+    pub(crate) fn id_of(&mut self, collection: &Collection) -> Result<Option<i64>> {
         if let Some((_, id)) = self.collections.iter().find(|(known, _)| known.is(collection)) {
             return Ok(Some(*id));
         }
@@ -114,6 +127,7 @@ impl Db {
             None => Ok(None),
             Some((_, false)) => Err(Error::Redefined),
             Some((id, true)) => {
+                self.collections.retain(|(_, known)| *known != id);
                 self.collections.push((collection.clone(), id));
                 Ok(Some(id))
             }
@@ -121,7 +135,7 @@ impl Db {
     }
 
     /// A record, and the version that created it.
-    pub(super) fn current(&self, collection: i64, key: &str) -> Result<Option<(Row, VersionId)>> {
+    pub(crate) fn current(&self, collection: i64, key: &str) -> Result<Option<(Row, VersionId)>> {
         let mut select = self.connection.prepare_cached(
             "SELECT v.key, v.body, v.id, v.redacted, r.origin FROM records r CROSS JOIN versions v ON v.id = r.version
              WHERE r.collection = ? AND r.key = ?",

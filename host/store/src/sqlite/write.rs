@@ -1,43 +1,63 @@
-//! Writing record versions, and keeping the indexes in step with them.
+//! Writing record versions, and the indexes that follow from them.
 
-use super::{Db, TextChange, VersionId, text_table};
+use std::collections::BTreeSet;
+
+use super::{Db, VersionId, text_table};
 use crate::collection::Derived;
 use crate::entry::{Salt, salted_hash};
-use crate::{Change, Collection, Result};
+use crate::{Collection, Result};
+
+/// What a record puts in the indexes, with the version that created it. None if it does not exist.
+type Indexed<'a> = Option<(VersionId, &'a Derived)>;
 
 impl Db {
-    /// Writes a version, or with no body a deletion. None if there was nothing to delete.
-    /// A body that is refused is refused before anything has changed.
-    pub(crate) fn write(
-        &mut self,
-        collection: &Collection,
+    /// With no body, the version is a deletion.
+    pub(crate) fn insert_version(
+        &self,
+        id: VersionId,
+        collection: i64,
         key: &str,
+        salt: &Salt,
         body: Option<&str>,
-        version: VersionId,
-    ) -> Result<Option<Change>> {
-        let after = body.map(|body| collection.derive(key, body)).transpose()?.unwrap_or_default();
-        let id = self.id_of(collection)?.map_or_else(|| self.define(collection), Ok)?;
-        let (before, origin) = match self.current(id, key)? {
-            Some((row, origin)) => (collection.derive(key, &row.body)?, origin),
-            None if body.is_none() => return Ok(None),
-            None => (Derived::default(), version),
-        };
-        let salt: Salt = rand::random();
-        self.run("INSERT INTO versions VALUES (?, ?, ?, 0, ?, ?)", (version.0, id, key, salt, body))?;
-        match body {
-            Some(_) => self.run(
-                "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET version = excluded.version",
-                (id, key, origin.0, version.0),
-            )?,
-            None => self.run("DELETE FROM records WHERE collection = ? AND key = ?", (id, key))?,
-        };
-        self.update_indexes(id, key, origin, &before, &after)?;
-        Ok(Some(Change {
-            collection: collection.name().to_owned(),
-            key: key.to_owned(),
-            hash: salted_hash(&salt, body.unwrap_or_default()),
-            deleted: body.is_none(),
-        }))
+    ) -> Result<()> {
+        self.run("INSERT INTO versions VALUES (?, ?, ?, 0, ?, ?)", (id.0, collection, key, salt, body))
+    }
+
+    /// Sets a record's first and current versions, or removes it.
+    pub(crate) fn point(&self, collection: i64, key: &str, versions: Option<[VersionId; 2]>) -> Result<()> {
+        match versions {
+            Some([origin, current]) => {
+                self.run("REPLACE INTO records VALUES (?, ?, ?, ?)", (collection, key, origin.0, current.0))
+            }
+            None => self.run("DELETE FROM records WHERE collection = ? AND key = ?", (collection, key)),
+        }
+    }
+
+    pub(crate) fn update_indexes(&self, id: i64, key: &str, old: Indexed, new: Indexed) -> Result<()> {
+        let none = BTreeSet::new();
+        let [old_rows, new_rows] = [old, new].map(|indexed| indexed.map_or(&none, |(_, derived)| &derived.rows));
+        for (slot, position) in old_rows.difference(new_rows) {
+            self.run(
+                "DELETE FROM index_rows WHERE collection = ? AND slot = ? AND position = ?",
+                (id, slot, position),
+            )?;
+        }
+        for (slot, position) in new_rows.difference(old_rows) {
+            self.run("REPLACE INTO index_rows VALUES (?, ?, ?, ?)", (id, slot, position, key))?;
+        }
+
+        let [old, new] = [old, new].map(|indexed| indexed.filter(|(_, derived)| !derived.text.is_empty()));
+        if old.map(|(origin, derived)| (origin, &derived.text)) == new.map(|(origin, derived)| (origin, &derived.text))
+        {
+            return Ok(());
+        }
+        let table = text_table(id);
+        if let Some((origin, _)) = old {
+            self.run(&format!("DELETE FROM {table} WHERE rowid = ?"), [origin.0])?;
+        }
+        new.map_or(Ok(()), |(origin, derived)| {
+            self.run(&format!("INSERT INTO {table} (rowid, terms) VALUES (?, ?)"), (origin.0, derived.terms()))
+        })
     }
 
     /// Puts what redaction left in a version's place, and returns its hash.
@@ -47,18 +67,22 @@ impl Db {
         Ok(salted_hash(&salt, body))
     }
 
-    /// Creates the collection, or brings its indexes in line with a new definition.
+    /// Creates the collection, or brings its indexes in line with a new definition. If a record does
+    /// not fit the new indexes, the old ones stay.
     pub(crate) fn define(&mut self, collection: &Collection) -> Result<i64> {
+        self.collections.clear();
+        self.open_savepoint()?;
         let sql = "INSERT INTO collections VALUES (NULL, ?, ?)
                    ON CONFLICT DO UPDATE SET definition = excluded.definition RETURNING id";
         let id = self.connection.query_row(sql, (collection.name(), collection.encoded()), |row| row.get(0))?;
-        self.collections.clear();
-        self.rebuild_indexes(id, collection).map(|()| id)
+        match self.rebuild_indexes(id, collection) {
+            Ok(()) => self.keep_savepoint().map(|()| id),
+            Err(error) => self.undo_savepoint().and(Err(error)),
+        }
     }
 
     /// Makes a collection's indexes anew from its records.
-    pub(crate) fn rebuild_indexes(&mut self, id: i64, collection: &Collection) -> Result<()> {
-        self.apply_text_changes()?;
+    pub(crate) fn rebuild_indexes(&self, id: i64, collection: &Collection) -> Result<()> {
         self.run("DELETE FROM index_rows WHERE collection = ?", [id])?;
         let table = text_table(id);
         self.connection.execute(&format!("DROP TABLE IF EXISTS {table}"), [])?;
@@ -68,33 +92,7 @@ impl Db {
         }
         self.each_record(id, |record| {
             let derived = collection.derive(record.key, record.body)?;
-            self.update_index_rows(id, record.key, &Derived::default(), &derived)?;
-            let terms = derived.terms();
-            if !terms.is_empty() {
-                self.run(&format!("INSERT INTO {table} (rowid, terms) VALUES (?, ?)"), (record.origin.0, terms))?;
-            }
-            Ok(())
+            self.update_indexes(id, record.key, None, Some((record.origin, &derived)))
         })
-    }
-
-    fn update_indexes(&mut self, id: i64, key: &str, origin: VersionId, old: &Derived, new: &Derived) -> Result<()> {
-        if old.text != new.text {
-            let replaces = !old.text.is_empty();
-            self.text_changes.push(TextChange { collection: id, record: origin, replaces, terms: new.terms() });
-        }
-        self.update_index_rows(id, key, old, new)
-    }
-
-    fn update_index_rows(&self, id: i64, key: &str, old: &Derived, new: &Derived) -> Result<()> {
-        for (slot, position) in old.rows.difference(&new.rows) {
-            self.run(
-                "DELETE FROM index_rows WHERE collection = ? AND slot = ? AND position = ?",
-                (id, slot, position),
-            )?;
-        }
-        for (slot, position) in new.rows.difference(&old.rows) {
-            self.run("INSERT OR REPLACE INTO index_rows VALUES (?, ?, ?, ?)", (id, slot, position, key))?;
-        }
-        Ok(())
     }
 }

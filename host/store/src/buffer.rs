@@ -1,0 +1,214 @@
+//! The writes of a group of transactions, held in memory until the commit or a query needs them.
+//!
+//! Most operations read a few records by key and write a few. Here that costs no SQL, undoing it is
+//! free, and a record that is written many times in one group updates its indexes once.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use crate::collection::Derived;
+use crate::entry::{Salt, Sealed, salted_hash};
+use crate::sqlite::{Db, VersionId};
+use crate::{Change, Collection, Result, Row};
+
+/// Records stay known from one commit to the next, within these bounds.
+const MAX_KNOWN_RECORDS: usize = 256;
+const MAX_KNOWN_BODY_BYTES: usize = 4 << 10;
+
+#[derive(Default)]
+pub(crate) struct Buffer {
+    /// Every record that `writes` touches, and some that were read, as they are now.
+    known: HashMap<(i64, String), Option<Arc<Current>>>,
+    writes: Vec<Write>,
+    entries: Vec<Sealed>,
+    /// How many of `writes` belong to transactions that have finished.
+    finished: usize,
+    /// How many the database has. Any beyond `finished` are inside a savepoint there.
+    applied: usize,
+}
+
+struct Current {
+    row: Row,
+    /// The version that created the record.
+    origin: VersionId,
+    derived: OnceLock<Derived>,
+}
+
+struct Write {
+    collection: Collection,
+    record: (i64, String),
+    version: VersionId,
+    salt: Salt,
+    before: Option<Arc<Current>>,
+    after: Option<Arc<Current>>,
+}
+
+impl Buffer {
+    pub(crate) fn get(&mut self, db: &Db, collection: i64, key: &str) -> Result<Option<Row>> {
+        Ok(self.current(db, &(collection, key.to_owned()))?.map(|current| current.row.clone()))
+    }
+
+    /// Writes a version for the entry `seq`, or with no body a deletion. Returns false if there was
+    /// nothing to delete. A body that is refused changes nothing.
+    pub(crate) fn write(
+        &mut self,
+        db: &mut Db,
+        collection: &Collection,
+        key: &str,
+        body: Option<&str>,
+        seq: u64,
+    ) -> Result<bool> {
+        let derived = body.map(|body| collection.derive(key, body)).transpose()?;
+        let id = db.id_of(collection)?.map_or_else(|| self.define(db, collection), Ok)?;
+        let record = (id, key.to_owned());
+        let before = self.current(db, &record)?;
+        if body.is_none() && before.is_none() {
+            return Ok(false);
+        }
+        let version = VersionId::new(seq, self.unfinished());
+        let after = body.zip(derived).map(|(body, derived)| {
+            let row = Row { key: key.to_owned(), body: body.to_owned(), seq, redacted: false };
+            let origin = before.as_ref().map_or(version, |before| before.origin);
+            Arc::new(Current { row, origin, derived: derived.into() })
+        });
+        self.known.insert(record.clone(), after.clone());
+        self.writes.push(Write {
+            collection: collection.clone(),
+            record,
+            version,
+            salt: rand::random(),
+            before,
+            after,
+        });
+        Ok(true)
+    }
+
+    /// How many writes the open transaction has made.
+    pub(crate) fn unfinished(&self) -> usize {
+        self.writes.len() - self.finished
+    }
+
+    /// Undoes all but the open transaction's first `keep` writes.
+    pub(crate) fn undo(&mut self, db: &Db, keep: usize) -> Result<()> {
+        if self.applied > self.finished + keep {
+            self.withdraw_unfinished(db)?;
+        }
+        for write in self.writes.drain(self.finished + keep..).rev() {
+            self.known.insert(write.record, write.before);
+        }
+        Ok(())
+    }
+
+    /// What the open transaction's entry has to list.
+    pub(crate) fn changes(&self) -> Vec<Change> {
+        let change = |write: &Write| Change {
+            collection: write.collection.name().to_owned(),
+            key: write.record.1.clone(),
+            hash: salted_hash(&write.salt, write.body().unwrap_or_default()),
+            deleted: write.after.is_none(),
+        };
+        self.writes[self.finished..].iter().map(change).collect()
+    }
+
+    pub(crate) fn finish(&mut self, db: &Db, entry: Sealed) -> Result<()> {
+        if self.applied > self.finished {
+            db.keep_savepoint()?;
+        }
+        self.finished = self.writes.len();
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    /// Brings the database up to date, so that it can answer a query.
+    pub(crate) fn apply(&mut self, db: &Db) -> Result<()> {
+        self.apply_up_to(db, self.finished)?;
+        if self.applied == self.finished && self.unfinished() > 0 {
+            db.open_savepoint()?;
+        }
+        self.apply_up_to(db, self.writes.len())
+    }
+
+    /// Creates a collection, or rebuilds its indexes. That stays even if the open transaction is undone.
+    pub(crate) fn define(&mut self, db: &mut Db, collection: &Collection) -> Result<i64> {
+        if self.applied > self.finished {
+            self.withdraw_unfinished(db)?;
+        }
+        self.apply_up_to(db, self.finished)?;
+        // What is known was derived under the old definition.
+        self.known =
+            self.writes[self.finished..].iter().map(|write| (write.record.clone(), write.after.clone())).collect();
+        db.define(collection)
+    }
+
+    /// Commits the finished transactions, and undoes the open one.
+    pub(crate) fn commit(&mut self, db: &Db) -> Result<()> {
+        self.undo(db, 0)?;
+        self.apply_up_to(db, self.finished)?;
+        self.entries.iter().try_for_each(|entry| db.insert_entry(entry))?;
+        db.commit()?;
+        let known = std::mem::take(&mut self.known);
+        let worth_keeping = known.len() < MAX_KNOWN_RECORDS
+            && self.writes.iter().all(|write| is_small(&write.after) && is_small(&write.before));
+        *self = Self { known: if worth_keeping { known } else { HashMap::new() }, ..Self::default() };
+        Ok(())
+    }
+
+    fn current(&mut self, db: &Db, record: &(i64, String)) -> Result<Option<Arc<Current>>> {
+        if let Some(known) = self.known.get(record) {
+            return Ok(known.clone());
+        }
+        let found = db.current(record.0, &record.1)?;
+        let found = found.map(|(row, origin)| Arc::new(Current { row, origin, derived: OnceLock::new() }));
+        if self.known.len() < MAX_KNOWN_RECORDS && record.1.len() <= MAX_KNOWN_BODY_BYTES && is_small(&found) {
+            self.known.insert(record.clone(), found.clone());
+        }
+        Ok(found)
+    }
+
+    fn withdraw_unfinished(&mut self, db: &Db) -> Result<()> {
+        self.applied = self.finished;
+        db.undo_savepoint()
+    }
+
+    fn apply_up_to(&mut self, db: &Db, end: usize) -> Result<()> {
+        let Some(writes) = self.writes.get(self.applied..end) else { return Ok(()) };
+        // Each record's first and last write, in the order of the first.
+        let (mut spans, mut places) = (Vec::new(), HashMap::new());
+        for write in writes {
+            db.insert_version(write.version, write.record.0, &write.record.1, &write.salt, write.body())?;
+            let place = *places.entry(&write.record).or_insert_with(|| {
+                spans.push((write, write));
+                spans.len() - 1
+            });
+            spans[place].1 = write;
+        }
+        for (first, last) in spans {
+            let (id, key) = (last.record.0, &last.record.1);
+            db.point(id, key, last.after.as_ref().map(|after| [after.origin, last.version]))?;
+            db.update_indexes(id, key, last.indexed(&first.before)?, last.indexed(&last.after)?)?;
+        }
+        self.applied = end;
+        Ok(())
+    }
+}
+
+impl Write {
+    fn body(&self) -> Option<&str> {
+        self.after.as_ref().map(|after| &*after.row.body)
+    }
+
+    /// What one state of this write's record puts in the indexes, and under which version.
+    fn indexed<'a>(&self, state: &'a Option<Arc<Current>>) -> Result<Option<(VersionId, &'a Derived)>> {
+        let Some(current) = state else { return Ok(None) };
+        if current.derived.get().is_none() {
+            let derived = self.collection.derive(&current.row.key, &current.row.body);
+            let derived = derived.map_err(|why| crate::Error::Fault(format!("a stored record is damaged: {why}")))?;
+            current.derived.get_or_init(|| derived);
+        }
+        Ok(current.derived.get().map(|derived| (current.origin, derived)))
+    }
+}
+
+fn is_small(state: &Option<Arc<Current>>) -> bool {
+    state.as_ref().is_none_or(|current| current.row.body.len() <= MAX_KNOWN_BODY_BYTES)
+}
