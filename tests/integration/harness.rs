@@ -144,6 +144,13 @@ impl Witmoot {
         self.ok(&["plugin", "install", &self.pack(name, manifest, wit), "--allow-unsigned", "--yes"]);
     }
 
+    /// Installs a plugin of `tests/guests`, with more lines for its manifest.
+    #[track_caller]
+    pub(crate) fn with_guest(self, name: &str, more_manifest: &str) -> Self {
+        self.install(name, &(guest_manifest(name) + more_manifest), &format!("tests/guests/{name}/wit"));
+        self
+    }
+
     /// The files of the default project's store that hold this text, in any letter case.
     pub(crate) fn files_holding(&self, text: &str) -> Vec<PathBuf> {
         let text = text.to_ascii_lowercase();
@@ -156,6 +163,10 @@ impl Witmoot {
 
 pub(crate) fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+pub(crate) fn guest_manifest(name: &str) -> String {
+    std::fs::read_to_string(repository().join("tests/guests").join(name).join("plugin.toml")).unwrap()
 }
 
 /// The component that a crate of the guest workspace was built to.
