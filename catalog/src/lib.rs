@@ -20,7 +20,7 @@ mod wit_docs;
 pub use description::{Description, Import, Operation};
 pub use entry::Entry;
 pub use find::Finder;
-pub use manifest::{Collection, Kind, Manifest, Permissions, Role, Setting};
+pub use manifest::{Access, Collection, Kind, Manifest, Permissions, Role, Setting};
 pub use names::{fold, nearest};
 pub use origin::{NetworkRule, Origin};
 pub use pack::pack;

@@ -41,6 +41,13 @@ pub struct Manifest {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Permissions {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files: Option<Access>,
+    /// Running programs, confined as its files are.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub command: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub network: Vec<NetworkRule>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -48,6 +55,13 @@ pub struct Permissions {
     /// Calling other plugins' operations by name.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub catalog: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    Read,
+    ReadWrite,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -1,13 +1,18 @@
 //! Drives the real `witmoot` binary. `./just test` builds the components that some of these install.
 
+mod authoring;
 mod dispatch;
+mod distribution;
 mod durability;
 mod harness;
+mod javascript;
 mod ledger;
 mod limits;
 mod places;
 mod plugins;
+mod sandbox;
 mod scripts;
 mod thoughts;
+mod trust;
 mod values;
 mod weather;

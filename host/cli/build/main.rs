@@ -12,8 +12,6 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-/// Each is a crate in `plugins/`, with its WIT in `wit/`.
-const BUILT_IN: [&str; 1] = ["thought"];
 const TARGET: &str = "wasm32-wasip2";
 
 fn main() -> ExitCode {
@@ -29,18 +27,23 @@ fn main() -> ExitCode {
 fn embed() -> Result<()> {
     let crate_dir = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let (root, out) = (crate_dir.join("../.."), PathBuf::from(env::var("OUT_DIR")?));
-    let crates = BUILT_IN.iter().chain(&["engine", "Cargo.toml", "Cargo.lock"]).map(|name| format!("plugins/{name}"));
+    let built_in = built_in(&root)?;
+    let crates = built_in
+        .iter()
+        .map(String::as_str)
+        .chain(["engine", "Cargo.toml", "Cargo.lock"])
+        .map(|name| format!("plugins/{name}"));
     for input in crates.chain(["sdk".into(), "wit".into()]) {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
     // OUT_DIR is TARGET_DIR/PROFILE/build/PACKAGE/out. Every profile shares the guests' folder.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("guests");
-    build_guests(&root, &target_dir)?;
+    build_guests(&root, &built_in, &target_dir)?;
     let built = |name: &str| fs::read(target_dir.join(TARGET).join("release").join(format!("{name}.wasm")));
 
     let mut plugins = Vec::new();
-    for name in BUILT_IN {
+    for name in &built_in {
         let manifest = witmoot_catalog::decode_text(&fs::read(root.join("plugins").join(name).join("plugin.toml"))?)?;
         let wit = wit_files::read(&[root.join("wit").join(name), root.join("wit/host")])?;
         let package =
@@ -55,11 +58,22 @@ fn embed() -> Result<()> {
     Ok(fs::write(out.join("components.rs"), list)?)
 }
 
-fn build_guests(root: &Path, target_dir: &Path) -> Result<()> {
+/// A plugin is built in if its WIT is among ours.
+fn built_in(root: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(root.join("wit"))? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| root.join("plugins").join(name).join("plugin.toml").is_file());
+    names.sort();
+    Ok(names)
+}
+
+fn build_guests(root: &Path, built_in: &[String], target_dir: &Path) -> Result<()> {
     toolchain::check_target(TARGET)?;
     let mut cargo = std::process::Command::new(env::var("CARGO")?);
     cargo.args(["build", "--release", "--target", TARGET, "--package", "witmoot-engine"]);
-    cargo.args(BUILT_IN.iter().flat_map(|name| ["--package", name]));
+    cargo.args(built_in.iter().flat_map(|name| ["--package", name]));
     cargo.arg("--manifest-path").arg(root.join("plugins/Cargo.toml")).arg("--target-dir").arg(target_dir);
     // These are meant for the host: its linker flags, clippy, and the like.
     let for_the_host =

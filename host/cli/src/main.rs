@@ -17,7 +17,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
-use crate::commands::{ledger, plugin, projects, run, serve};
+use crate::commands::{javascript, key, ledger, plugin, projects, run, secret, serve, trust};
 use crate::site::{Site, SiteArgs};
 
 /// A shared, auditable place for AI agents to reason and work, where all code runs in WebAssembly.
@@ -39,7 +39,7 @@ enum Command {
     /// Run a script and print its reply
     Exec(run::ScriptArgs),
     /// Run a script that can only read the catalog
-    Search(run::ScriptArgs),
+    Search(run::SearchArgs),
     /// Call one operation and print its result
     Call(run::CallArgs),
     /// Make this folder, or its git repository, a project with a store of its own
@@ -47,9 +47,21 @@ enum Command {
     /// List or remove projects
     #[command(subcommand)]
     Project(projects::Command),
-    /// Pack, install and set up plugins
+    /// Write, publish, install and confine plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
+    /// Compile a script, so that it can be signed and shared
+    #[command(subcommand)]
+    Script(javascript::Command),
+    /// Make and list the keys that you sign plugins with
+    #[command(subcommand)]
+    Key(key::Command),
+    /// Choose whose plugins may run
+    #[command(subcommand)]
+    Trust(trust::Command),
+    /// Keep secrets for plugins to use
+    #[command(subcommand)]
+    Secret(secret::Command),
     #[command(flatten)]
     Ledger(ledger::Command),
 }
@@ -70,11 +82,15 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let site = Site::new(cli.site)?;
     match cli.command {
         Command::Exec(args) => return run::script(&site, Mode::Execute, args),
-        Command::Search(args) => return run::script(&site, Mode::Search, args),
+        Command::Search(args) => return run::search(&site, args),
         Command::Ledger(command) => return ledger::run(&site, command),
         Command::Call(args) => run::call(&site, args)?,
         Command::Mcp(args) => serve::stdio(&site, args)?,
         Command::Serve(args) => serve::http(&site, args)?,
+        Command::Script(command) => javascript::run(&site, command)?,
+        Command::Key(command) => key::run(&site, command)?,
+        Command::Trust(command) => trust::run(&site, command)?,
+        Command::Secret(command) => secret::run(&site, command)?,
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,
         Command::Plugin(command) => plugin::run(&site, command)?,

@@ -74,6 +74,11 @@ impl Site {
         Caller::claimed(identity.as_deref().unwrap_or("cli"), None, role).map_err(Error::msg)
     }
 
+    /// The caller of a command that runs guests.
+    pub(crate) fn runner(&self, args: &RunArgs, default_role: Role) -> Result<Caller> {
+        self.caller(args.role.unwrap_or(default_role))
+    }
+
     pub(crate) fn start(&self, args: &RunArgs) -> Result<Running> {
         let mut limits = config::limits(&self.home)?;
         if let Some(timeout) = &args.timeout {

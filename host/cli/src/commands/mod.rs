@@ -1,6 +1,14 @@
+mod author;
+mod distribute;
+mod grant;
+pub(crate) mod javascript;
+pub(crate) mod key;
 pub(crate) mod ledger;
+mod manage;
 pub(crate) mod plugin;
 pub(crate) mod projects;
 pub(crate) mod run;
+pub(crate) mod secret;
 pub(crate) mod serve;
 mod timeline;
+pub(crate) mod trust;

@@ -1,144 +1,28 @@
 //! `plugin`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
-use serde_json::json;
-use witmoot_catalog::{Description, NetworkRule, Package};
-use witmoot_runtime::{Listing, Plugins, Role};
 
-use crate::site::{RunArgs, Site};
-use crate::terminal::{self, count, say};
-use crate::{input, wit_files};
+use super::{author, distribute, grant, manage};
+use crate::site::Site;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Join a component, its manifest and its WIT into one plugin file
-    Pack {
-        component: PathBuf,
-        #[arg(long, default_value = "plugin.toml", value_name = "FILE")]
-        manifest: PathBuf,
-        /// WIT source, for its doc comments; may be repeated
-        #[arg(long, value_name = "DIR")]
-        wit: Vec<PathBuf>,
-        #[arg(long, short, value_name = "FILE")]
-        output: PathBuf,
-    },
     #[command(flatten)]
-    Manage(Manage),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Manage {
-    /// Install a plugin file, or replace the version that is installed
-    Install {
-        source: PathBuf,
-        /// Accept a plugin that nobody has signed
-        #[arg(long)]
-        allow_unsigned: bool,
-        /// Approve its permissions without being asked
-        #[arg(long, short)]
-        yes: bool,
-    },
-    /// List the built-in and installed plugins
-    List {
-        /// Print a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Remove a plugin; its records stay in the projects' stores
-    Remove { name: String },
-    /// Give one of a plugin's settings a value, or with no value its default
-    Set { name: String, setting: String, value: Option<String> },
+    Author(author::Command),
+    #[command(flatten)]
+    Distribute(distribute::Command),
+    #[command(flatten)]
+    Manage(manage::Command),
+    #[command(flatten)]
+    Grant(grant::Command),
 }
 
 pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     match command {
-        Command::Pack { component, manifest, wit, output } => pack(&component, &manifest, &wit, &output),
-        Command::Manage(command) => {
-            let (host, operator) = (site.start(&RunArgs::default())?, site.caller(Role::Operator)?);
-            manage(&host.0.plugins(&operator), command)
-        }
+        Command::Author(command) => author::run(site, command),
+        Command::Distribute(command) => distribute::run(site, command),
+        Command::Manage(command) => manage::run(site, command),
+        Command::Grant(command) => grant::run(site, command),
     }
-}
-
-fn pack(component: &Path, manifest: &Path, wit: &[PathBuf], output: &Path) -> Result<()> {
-    let (bytes, manifest) = (input::read(component, Plugins::MAX_PACKAGE_BYTES)?, input::read_text(manifest)?);
-    let package = witmoot_catalog::pack(&bytes, &manifest, &wit_files::read(wit)?)
-        .with_context(|| format!("cannot pack {}", component.display()))?;
-    fs::write(output, &package).with_context(|| format!("cannot write {}", output.display()))?;
-    let Description { manifest, operations, .. } = Package::read(&package)?.describe()?;
-    let operations = count(operations.len() as u64, "operation", "operations");
-    Ok(say(&format!("Packed {} {}, with {operations}, into {}", manifest.name, manifest.version, output.display()))?)
-}
-
-fn manage(plugins: &Plugins, command: Manage) -> Result<()> {
-    match command {
-        Manage::Install { source, allow_unsigned, yes } => {
-            let bytes = input::read(&source, Plugins::MAX_PACKAGE_BYTES)?;
-            let candidate = plugins.examine(bytes).with_context(|| format!("cannot install {}", source.display()))?;
-            let manifest = &candidate.description.manifest;
-            ensure!(allow_unsigned, "`{}` is not signed; pass --allow-unsigned if you trust its source", manifest.name);
-            say(&format!("{} {}: {}", manifest.name, manifest.version, manifest.description))?;
-            say(&format!("It may:\n{}", permissions(&candidate.description).join("\n")))?;
-            terminal::confirm(&format!("Install {} with these permissions?", manifest.name), yes)?;
-            plugins.install(&candidate)?;
-            say(&format!("Installed {} {}", manifest.name, manifest.version))?;
-        }
-        Manage::List { json: true } => {
-            terminal::say_json(&plugins.list()?.iter().map(describe).collect::<serde_json::Value>().to_string())?
-        }
-        Manage::List { json: false } => terminal::say_table(&plugins.list()?.iter().map(row).collect::<Vec<_>>())?,
-        Manage::Remove { name } => {
-            plugins.remove(&name)?;
-            say(&format!("Removed {name}"))?;
-        }
-        Manage::Set { name, setting, value } => {
-            plugins.set(&name, &setting, value.as_deref())?;
-            say(&format!("Set {setting} of {name} to {}", value.as_deref().unwrap_or("its default")))?;
-        }
-    }
-    Ok(())
-}
-
-fn permissions(plugin: &Description) -> Vec<String> {
-    let manifest = &plugin.manifest;
-    let network = manifest.permissions.network.iter().map(|rule| match rule {
-        NetworkRule::Origin(origin) => format!("reach {origin}"),
-        NetworkRule::Setting(name) => {
-            let default = manifest.settings[name].default.as_deref().unwrap_or("none");
-            format!("reach the address in its setting {name} (by default {default})")
-        }
-    });
-    let mut lines: Vec<String> = network.collect();
-    lines.extend(plugin.imports.iter().map(|import| format!("call {}", import.interface)));
-    lines.extend(manifest.permissions.catalog.then(|| "call any operation that its caller may".into()));
-    lines.extend(manifest.permissions.model.then(|| "ask the caller's language model".into()));
-    lines.extend((!manifest.collections.is_empty()).then(|| "keep records of its own".into()));
-    lines.extend(lines.is_empty().then(|| "only compute".into()));
-    lines.iter().map(|line| format!("  - {line}")).collect()
-}
-
-fn row(listing: &Listing) -> Vec<String> {
-    let (version, about) = match &listing.description {
-        Ok(plugin) => (plugin.manifest.version.to_string(), plugin.manifest.description.clone()),
-        Err(why) => (String::new(), format!("cannot run: {why}")),
-    };
-    vec![listing.name.clone(), version, if listing.built_in { "built in" } else { "unsigned" }.into(), about]
-}
-
-fn describe(listing: &Listing) -> serde_json::Value {
-    let manifest = listing.description.as_ref().ok().map(|plugin| &plugin.manifest);
-    json!({
-        "name": listing.name,
-        "version": manifest.map(|manifest| &manifest.version),
-        "description": manifest.map(|manifest| &manifest.description),
-        "builtIn": listing.built_in,
-        "digest": listing.digest,
-        "permissions": manifest.map(|manifest| &manifest.permissions),
-        "settings": listing.settings,
-        "error": listing.description.as_ref().err(),
-    })
 }

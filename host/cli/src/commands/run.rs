@@ -23,6 +23,12 @@ pub(crate) struct ScriptArgs {
 }
 
 #[derive(Args)]
+pub(crate) struct SearchArgs {
+    #[command(flatten)]
+    script: ScriptArgs,
+}
+
+#[derive(Args)]
 pub(crate) struct CallArgs {
     /// Such as thought.forward
     operation: String,
@@ -39,10 +45,14 @@ pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCo
         Some(file) => read_program(&file, host.0.limits())?,
         None => Program::Source(args.code.unwrap_or_default()),
     };
-    let caller = site.caller(args.run.role.unwrap_or(Role::Agent))?;
+    let caller = site.runner(&args.run, Role::Agent)?;
     let reply = block_on(host.0.run(RunRequest { caller, project: None, mode, program, model: None }))?;
     terminal::say_json(&reply.to_json())?;
     Ok(if reply.error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub(crate) fn search(site: &Site, args: SearchArgs) -> Result<ExitCode> {
+    script(site, Mode::Search, args.script)
 }
 
 pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
@@ -51,7 +61,7 @@ pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
         "-" => text_up_to(Path::new("-"), input::read_up_to(Path::new("-"), host.0.limits().input)?, host.0.limits())?,
         _ => args.arguments,
     };
-    let caller = site.caller(args.run.role.unwrap_or(Role::Operator))?;
+    let caller = site.runner(&args.run, Role::Operator)?;
     let called = block_on(host.0.call(caller, args.operation, arguments))?;
     called.logs.iter().for_each(|line| terminal::note(line));
     Ok(terminal::say_json(&called.outcome?)?)

@@ -21,6 +21,7 @@ pub(crate) struct Plugin {
     pub(crate) description: Arc<Description>,
     /// The operator's values over the manifest's defaults.
     pub(crate) settings: BTreeMap<String, String>,
+    pub(crate) grants: crate::Grants,
     pub(crate) origins: Vec<Origin>,
     pub(crate) collections: HashMap<String, Collection>,
     pub(super) source: Source,
@@ -88,6 +89,7 @@ impl Plugin {
             )
         };
         Ok(Self {
+            grants: crate::Grants::new(&manifest.permissions),
             origins: manifest.permissions.network.iter().filter_map(origin).collect(),
             collections: manifest.collections.iter().map(collection).collect(),
             settings,

@@ -1,0 +1,1 @@
+//! New plugin projects, and building them.

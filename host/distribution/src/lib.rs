@@ -1,0 +1,1 @@
+//! Fetching, publishing and finding plugin packages.

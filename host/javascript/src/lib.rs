@@ -1,0 +1,1 @@
+//! Compiles JavaScript plugins and scripts to components.

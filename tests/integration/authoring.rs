@@ -1,0 +1,1 @@
+//! From `plugin new` to a package.

@@ -1,0 +1,1 @@
+//! Plugins and scripts that are compiled from JavaScript.

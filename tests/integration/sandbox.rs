@@ -1,0 +1,1 @@
+//! Files and commands at each sandbox level.

@@ -1,0 +1,1 @@
+//! Signatures, publishers and upgrades.
