@@ -18,8 +18,10 @@ pub(crate) struct Run {
     pub(crate) host: Arc<Shared>,
     pub(crate) caller: Caller,
     pub(crate) model: Option<Arc<dyn Model>>,
+    pub(crate) project: Project,
+    /// What its plugins have written to files, as the `file-writes` limit counts it.
+    pub(crate) file_writes: AtomicU64,
     id: [u8; 8],
-    project: Project,
     store: OnceLock<Arc<Store>>,
     /// Fixed on first use, so that a run sees each plugin at one version.
     registry: OnceLock<Arc<Registry>>,
@@ -41,6 +43,7 @@ impl Run {
             host,
             caller,
             model,
+            file_writes: AtomicU64::new(0),
             id: rand::random(),
             project,
             store: OnceLock::new(),
