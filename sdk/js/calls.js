@@ -2,6 +2,7 @@
 
 import host from "./host.js";
 import { argumentsToJson } from "./json.js";
+import { pendingTimers } from "./timers.js";
 
 /** @import { Failure } from "./host.js" */
 /** @import { Events } from "./loop.js" */
@@ -33,14 +34,20 @@ function toError(site, { code, message, operation, payload }) {
  * @returns {Promise<unknown>}
  */
 export function call(operation, values) {
-  const site = new Error("");
-  return new Promise((resolve, reject) => {
+  try {
     if (values.length > 1) {
       const advice = `write tb.${operation}({ name: value, ... })`;
       throw new TypeError(`${operation} takes one object, but was given ${values.length} arguments; ${advice}`);
     }
-    started.set(host.start(operation, argumentsToJson(operation, values[0])), { resolve, reject, site });
-  });
+    const ticket = host.start(operation, argumentsToJson(operation, values[0]));
+    // A read or write is done by now. With no other event to keep in order, it can skip the event loop.
+    const result = started.size === 0 && pendingTimers() === 0 ? host.settled() : undefined;
+    if (result !== undefined) return Promise.resolve(result);
+    const site = new Error("");
+    return new Promise((resolve, reject) => started.set(ticket, { resolve, reject, site }));
+  } catch (error) {
+    return Promise.reject(error);
+  }
 }
 
 /**

@@ -3,7 +3,7 @@
 import host from "./host.js";
 import { custom } from "./inspect.js";
 
-const DEFAULT_HITS = 10;
+const DEFAULT_HITS = 5;
 const MAX_HITS = 2 ** 32 - 1;
 
 /**

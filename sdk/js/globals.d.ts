@@ -41,7 +41,7 @@ declare namespace Witmoot {
     readonly operations: readonly Operation[];
     readonly prompts: readonly { readonly name: string; readonly description: string }[];
     readonly resources: readonly { readonly name: string; readonly uri: string; readonly description: string }[];
-    /** The operations that best match some words, best first. The limit is 10 unless given. */
+    /** The operations that best match some words, best first. The limit is 5 unless given. */
     find(text: string, limit?: number): Hit[];
     describe(operation: string): Operation | null;
   }

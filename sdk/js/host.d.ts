@@ -11,6 +11,8 @@ export type Outcome = { json: string; failure?: undefined } | { failure: Failure
 
 declare const host: {
   start(operation: string, json: string): number;
+  /** The result of the only call under way, or undefined unless it has already succeeded. */
+  settled(): unknown;
   next(timeoutMs: number | undefined): (Outcome & { ticket: number }) | undefined;
   batch(requests: [operation: string, json: string][]): Outcome;
   read(section: "names" | "operations" | "prompts" | "resources"): string;

@@ -1,6 +1,7 @@
 // Turns values into JSON for the host, keeping what `JSON.stringify` would drop or refuse.
 
 import { bytesOf } from "./encoding.js";
+import native from "./native.js";
 
 /** @typedef {"cycle" | "promise"} Flaw */
 
@@ -26,6 +27,14 @@ export function argumentsToJson(operation, value) {
  * @param {(flaw: Flaw, key: string) => unknown} onFlaw
  */
 function toJson(root, onFlaw) {
+  return native.plainJson(root, Object.prototype) ?? richJson(root, onFlaw);
+}
+
+/**
+ * @param {unknown} root
+ * @param {(flaw: Flaw, key: string) => unknown} onFlaw
+ */
+function richJson(root, onFlaw) {
   /** @type {unknown[]} The objects being written, outermost first. */
   const open = [];
   /** @type {unknown[]} What each of them was before `plainForm`. */

@@ -6,6 +6,8 @@ export type UrlPart =
 export type UrlParts = Record<UrlPart | "href" | "origin", string>;
 
 declare const native: {
+  /** Undefined unless the value is plain data. */
+  plainJson(value: unknown, objectPrototype: object): string | undefined;
   log(level: Level, message: string): void;
   /** Runs microtasks until there are none, or one throws. */
   runJobs(): void;

@@ -20,6 +20,11 @@ const hooks = { thrown, require, import: async (/** @type {unknown} */ name) => 
 
 defineGlobals({ tb, catalog, require });
 
+// QuickJS makes a built-in method when it is first read. Read now, the common ones are in the snapshot.
+for (const type of [Array, Error, Function, Map, Number, Object, Promise, Set, String, WeakMap]) {
+  [type, type.prototype, JSON].forEach((holder) => Object.getOwnPropertyDescriptors(holder));
+}
+
 /**
  * @param {((hooks: object) => Promise<unknown>) | Error} script The function, or why it did not compile.
  * @param {number} stackBytes The `stack` limit.

@@ -51,57 +51,93 @@ function callByName(operation, ...values) {
   return Promise.reject(new TypeError('tb.call takes a name first, as in tb.call("thought.forward", { ... })'));
 }
 
+const refuse = () => {
+  throw new TypeError("tb is read-only; keep your own values in variables");
+};
+
 /**
- * What stands at `path`. Any name below it can be reached, and the host judges it when it is called,
- * so a script that only calls operations never loads the catalog.
+ * The proxy handler of what stands at a path. Any name below it can be reached, and the host judges
+ * it when it is called, so a script that only calls operations never loads the catalog.
+ */
+class Namespace {
+  /**
+   * @param {string} path
+   * @param {Map<string | symbol, unknown>} members
+   */
+  constructor(path, members) {
+    this.path = path;
+    this.members = members;
+  }
+
+  /**
+   * @param {object} target
+   * @param {string | symbol} key
+   */
+  get(target, key) {
+    const known = this.members.get(key);
+    if (known !== undefined || key === "then" || (key === "__esModule" && !this.path)) return known;
+    if (typeof key === "symbol") return key === custom || key === Symbol.toPrimitive ? () => this.#print() : undefined;
+    if (key === "toJSON") {
+      return () => (this.path && this.ownKeys().length === 0 ? this.#print() : namesUnder(this.#prefix));
+    }
+    // `bind`, `name` and the like keep their meaning, unless an operation has taken the word.
+    if (key in target && !this.has(target, key)) {
+      return key === "toString" ? () => this.#print() : Reflect.get(target, key);
+    }
+    const member = namespace(this.#prefix + key);
+    this.members.set(key, member);
+    return member;
+  }
+
+  ownKeys() {
+    const below = namesUnder(this.#prefix).map((name) => name.slice(this.#prefix.length).split(".")[0]);
+    return [...new Set(this.path ? below : [...below, "batch", "call", "catalog"])];
+  }
+
+  /**
+   * @param {object} _
+   * @param {string | symbol} key
+   */
+  has(_, key) {
+    return typeof key === "string" && this.ownKeys().includes(key);
+  }
+
+  /**
+   * @param {object} target
+   * @param {string | symbol} key
+   */
+  getOwnPropertyDescriptor(target, key) {
+    return this.has(target, key) ? { value: this.get(target, key), enumerable: true, configurable: true } : undefined;
+  }
+
+  get #prefix() {
+    return this.path && `${this.path}.`;
+  }
+
+  #print() {
+    const [label, keys] = [`[tb${this.path && "."}${this.path}]`, this.ownKeys()];
+    return keys.length > 0 ? `${label} { ${keys.join(", ")} }` : label;
+  }
+}
+
+for (const trap of ["set", "defineProperty", "deleteProperty", "preventExtensions"]) {
+  Reflect.set(Namespace.prototype, trap, refuse);
+}
+
+/**
  * @param {string} path
  * @param {Map<string, unknown>} members
  * @returns {any}
  */
 function namespace(path, members = new Map()) {
-  const prefix = path && `${path}.`;
-  const label = `[tb${path && "."}${path}]`;
   const target = path ? (/** @type {unknown[]} */ ...values) => call(path, values) : {};
-
-  const keys = () => {
-    const below = namesUnder(prefix).map((name) => name.slice(prefix.length).split(".")[0]);
-    return [...new Set(path ? below : [...below, "batch", "call", "catalog"])];
-  };
-  const print = () => (keys().length > 0 ? `${label} { ${keys().join(", ")} }` : label);
-
-  /** @param {string | symbol} key */
-  function get(key) {
-    if (typeof key === "symbol") return key === custom || key === Symbol.toPrimitive ? print : undefined;
-    if (members.has(key)) return members.get(key);
-    if (key === "then") return undefined;
-    if (key === "toJSON") return () => (path && keys().length === 0 ? label : namesUnder(prefix));
-    // `bind`, `name` and the like keep their meaning, unless an operation has taken the word.
-    if (key in target && !keys().includes(key)) return key === "toString" ? print : Reflect.get(target, key);
-    members.set(key, namespace(prefix + key));
-    return members.get(key);
-  }
-
-  const refuse = () => {
-    throw new TypeError("tb is read-only; keep your own values in variables");
-  };
-  const has = (/** @type {string | symbol} */ key) => typeof key === "string" && keys().includes(key);
-  const proxy = new Proxy(target, {
-    get: (_, key) => get(key),
-    has: (_, key) => has(key),
-    ownKeys: keys,
-    getOwnPropertyDescriptor: (_, key) =>
-      has(key) ? { value: get(key), enumerable: true, configurable: true } : undefined,
-    set: refuse,
-    defineProperty: refuse,
-    deleteProperty: refuse,
-    preventExtensions: refuse,
-  });
+  const proxy = new Proxy(target, new Namespace(path, members));
   paths.set(proxy, path);
   return proxy;
 }
 
 /** @type {Map<string, unknown>} */
-const rootMembers = new Map(Object.entries({ batch, call: callByName, catalog, __esModule: undefined }));
+const rootMembers = new Map(Object.entries({ batch, call: callByName, catalog }));
 
 /** @type {Witmoot.Tb} */
 export const tb = namespace("", rootMembers);

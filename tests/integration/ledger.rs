@@ -107,6 +107,7 @@ fn an_entry_rewritten_with_its_hash_breaks_the_chain() {
 #[test]
 fn a_text_index_that_hides_a_record_is_found_and_can_be_rebuilt() {
     let witmoot = with_thoughts(3);
+    assert_eq!(witmoot.result("(await tb.thought.session.search({ query: 'builds' })).thoughts.length"), 3);
     let database = database(&witmoot);
     let id: i64 =
         database.query_row("SELECT id FROM collections WHERE name = 'thought/thoughts'", [], |row| row.get(0)).unwrap();

@@ -9,7 +9,7 @@ use witmoot_catalog::Kind;
 use witmoot_store::Step;
 
 use crate::failure::code;
-use crate::guest::{Guest, Part};
+use crate::guest::{Isolate, Part};
 use crate::limits::Limit;
 use crate::plugin::Target;
 use crate::run::Run;
@@ -148,17 +148,18 @@ impl Admitted {
         let (component, export) = self.target.linked(run)?;
 
         let mut results: Vec<_> = operation.function.result.iter().map(|_| Val::Bool(false)).collect();
-        let entered = Guest::enter(Guest::store(run, Part::Plugin(call)), component, async |store, instance| {
+        let mut isolate = Isolate::new(run, Part::Plugin(call), component).await?;
+        let entered = isolate.enter(async |store, instance| {
             let function = instance.get_func(&mut *store, export);
             let function = function.ok_or_else(|| wasmtime::format_err!("its export is not a function"))?;
             function.call_async(store, &self.arguments, &mut results).await
         });
-        let (mut guest, outcome) = entered.await;
+        let outcome = entered.await;
 
         // Checked inside the transaction: a result that cannot be delivered must not be committed.
         let outcome = outcome.and_then(|()| convert::outcome(&operation.function, results.first(), run.limits()));
         outcome.map_err(|mut failure| {
-            if let Some(refusal) = guest.call().refusal.take() {
+            if let Some(refusal) = isolate.guest().call().refusal.take() {
                 failure.message = format!("{} ({refusal})", failure.message);
             }
             failure

@@ -50,13 +50,73 @@ pub(crate) fn wasi_linker<T: WasiView>(engine: &Engine) -> wasmtime::Result<Link
     Ok(linker)
 }
 
+/// An instance, alone in a store of its own.
+pub(crate) struct Isolate {
+    store: Store<Guest>,
+    instance: Instance,
+}
+
+impl Isolate {
+    /// When the pool is full, it waits for room.
+    pub(crate) async fn new(run: &Arc<Run>, mut part: Part, component: &InstancePre<Guest>) -> Result<Self, Failure> {
+        let began = Instant::now();
+        loop {
+            let mut store = Guest::store(run, part);
+            let scope = store.data().scope().cloned();
+            let mut error = match until_stopped(run, &scope, component.instantiate_async(&mut store)).await {
+                Ok(instance) => return Ok(Self { store, instance }),
+                Err(error) => error,
+            };
+            // A half-made instance holds slots that others are waiting for.
+            let guest = store.into_data();
+            if error.is::<PoolConcurrencyLimitError>() && began.elapsed() < run.limits().queue {
+                let Err(stopped) = until_stopped(run, &scope, tokio::time::sleep(POOL_POLL).map(Ok)).await else {
+                    part = guest.part;
+                    continue;
+                };
+                error = stopped;
+            }
+            return Err(guest.explain(error, ""));
+        }
+    }
+
+    /// Gives an instance that has never been entered to the run that will enter it.
+    pub(crate) fn assign(mut self, run: &Arc<Run>, part: Part) -> Self {
+        *self.store.data_mut() = Guest { memory_bytes: self.store.data().memory_bytes, ..Guest::new(run, part) };
+        self
+    }
+
+    /// Runs `work` until it ends or the run has to stop.
+    pub(crate) async fn enter<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut Store<Guest>, Instance) -> wasmtime::Result<T>,
+    ) -> Result<T, Failure> {
+        let (run, scope) = (self.store.data().run.clone(), self.store.data().scope().cloned());
+        let outcome = until_stopped(&run, &scope, work(&mut self.store, self.instance)).await;
+        let guest = self.store.data();
+        let last_words = guest.wasi.as_ref().map(|(_, console)| console.finish()).unwrap_or_default();
+        outcome.map_err(|error| guest.explain(error, &last_words))
+    }
+
+    pub(crate) fn guest(&mut self) -> &mut Guest {
+        self.store.data_mut()
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.store.data().memory_bytes
+    }
+}
+
 impl Guest {
-    pub(crate) fn store(run: &Arc<Run>, part: Part) -> Store<Self> {
+    fn new(run: &Arc<Run>, part: Part) -> Self {
         let (mut table, mut http) = (ResourceTable::new(), WasiHttpCtx::new());
         table.set_max_capacity(MAX_HANDLES);
         http.set_field_size_limit(MAX_HEADER_BYTES);
-        let guest = Self { run: run.clone(), part, memory_bytes: 0, wasi: None, http, table };
-        let mut store = Store::new(&run.host.engine, guest);
+        Self { run: run.clone(), part, memory_bytes: 0, wasi: None, http, table }
+    }
+
+    fn store(run: &Arc<Run>, part: Part) -> Store<Self> {
+        let mut store = Store::new(&run.host.engine, Self::new(run, part));
         store.limiter(|guest| guest);
         store.set_hostcall_fuel((run.limits().output * TRANSFER_FACTOR).max(MIN_TRANSFER_BYTES));
         store.set_epoch_deadline(1);
@@ -66,35 +126,6 @@ impl Guest {
             Ok(UpdateDeadline::Continue(1))
         });
         store
-    }
-
-    /// Instantiates a component and hands it to `work`, until that ends or the run has to stop.
-    /// When the pool is full it waits for room.
-    pub(crate) async fn enter<T>(
-        mut store: Store<Self>,
-        component: &InstancePre<Self>,
-        work: impl AsyncFnOnce(&mut Store<Self>, Instance) -> wasmtime::Result<T>,
-    ) -> (Self, Result<T, Failure>) {
-        let (run, scope) = (store.data().run.clone(), store.data().scope().cloned());
-        let began = Instant::now();
-        let outcome = loop {
-            let instance = until_stopped(&run, &scope, component.instantiate_async(&mut store)).await;
-            match instance {
-                Ok(instance) => break until_stopped(&run, &scope, work(&mut store, instance)).await,
-                Err(error) if error.is::<PoolConcurrencyLimitError>() && began.elapsed() < run.limits().queue => {
-                    // A half-made instance holds slots that others are waiting for.
-                    store = Self::store(&run, store.into_data().part);
-                    if let Err(error) = until_stopped(&run, &scope, tokio::time::sleep(POOL_POLL).map(Ok)).await {
-                        break Err(error);
-                    }
-                }
-                Err(error) => break Err(error),
-            }
-        };
-        let guest = store.into_data();
-        let last_words = guest.wasi.as_ref().map(|(_, console)| console.finish()).unwrap_or_default();
-        let outcome = outcome.map_err(|error| guest.explain(error, &last_words));
-        (guest, outcome)
     }
 
     pub(crate) fn script(&mut self) -> &mut Script {

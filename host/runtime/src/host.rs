@@ -21,6 +21,7 @@ use crate::plugin::Registry;
 use crate::projects::OpenStores;
 use crate::run::{Run, get_or_try_init};
 use crate::script::{self, Programs, Script};
+use crate::workers::Workers;
 use crate::{
     Called, Caller, Failure, Home, Limits, Model, Plugins, Project, Reply, RunRequest, capability, dispatch, engine,
 };
@@ -59,10 +60,11 @@ pub(crate) struct Shared {
     pub(crate) cache: CompileCache,
     pub(crate) stores: OpenStores,
     pub(crate) programs: Programs,
-    /// Guests have a runtime of their own. Each runs on one of its blocking threads, where the
-    /// kernel shares out the processors, and never on a thread that serves requests.
+    /// Guests have a runtime of their own, for their timers, their HTTP and their calls that wait.
     pub(crate) threads: Handle,
     runtime: Mutex<Option<Runtime>>,
+    /// Each run has a thread to itself, so the kernel shares out the processors.
+    workers: Workers,
     project: Project,
     ticker: Ticker,
     room: Arc<Semaphore>,
@@ -92,6 +94,7 @@ impl Host {
             programs: Programs::default(),
             threads: runtime.handle().clone(),
             runtime: Mutex::new(Some(runtime)),
+            workers: Workers::default(),
             ticker: Ticker::start(&engine)?,
             room: Arc::new(Semaphore::new(limits.runs)),
             registry: Mutex::default(),
@@ -125,10 +128,17 @@ impl Host {
             Err(refusal) => return Reply::refusal(refusal),
         };
         let replied = self.on_own_thread(caller, project, model, move |run| {
-            let reply = run.host.threads.block_on(script::run(run, mode, program));
+            let mut spent = None;
+            let reply = run.host.threads.block_on(script::run(run, mode, program, &mut spent));
             let reply = run.sync().map_or_else(|lost| Reply::refusal(lost.to_string()), |()| reply);
             let (logs, logs_were_cut) = run.take_logs();
-            Reply { logs, truncated: reply.truncated || logs_were_cut, session_id: run.session.lock().take(), ..reply }
+            let (truncated, session_id) = (reply.truncated || logs_were_cut, run.session.lock().take());
+            let nobody = Arc::new(Run::new(run.host.clone(), run.caller.clone(), run.host.project.clone(), None));
+            let renew = move || {
+                drop(spent);
+                Programs::make_spare(&nobody);
+            };
+            (Reply { logs, truncated, session_id, ..reply }, renew)
         });
         let reply = replied.await.unwrap_or_else(|failure| Reply::refusal(failure.to_string()));
         Reply { duration_ms: (began.elapsed().as_secs_f64() * 1e5).round() / 100.0, ..reply }
@@ -138,7 +148,7 @@ impl Host {
     pub async fn call(&self, caller: Caller, operation: String, arguments: String) -> Called {
         let called = self.on_own_thread(caller, None, None, move |run| {
             let outcome = run.host.threads.block_on(dispatch::call_by_name(run, &operation, &arguments));
-            Called { outcome: run.sync().and(outcome), logs: run.take_logs().0 }
+            (Called { outcome: run.sync().and(outcome), logs: run.take_logs().0 }, || ())
         });
         called.await.unwrap_or_else(|failure| Called { outcome: Err(failure), logs: Vec::new() })
     }
@@ -173,26 +183,25 @@ impl Host {
         registry.map(|registry| registry.gather(from)).unwrap_or_default()
     }
 
-    async fn on_own_thread<T: Send + 'static>(
+    async fn on_own_thread<T: Send + 'static, Chore: FnOnce() + 'static>(
         &self,
         caller: Caller,
         project: Option<Project>,
         model: Option<Arc<dyn Model>>,
-        work: impl FnOnce(&Arc<Run>) -> T + Send + 'static,
+        work: impl FnOnce(&Arc<Run>) -> (T, Chore) + Send + 'static,
     ) -> Result<T, Failure> {
         let host = &self.0;
         let room = tokio::time::timeout(host.limits.queue, host.room.clone().acquire_owned()).await;
         let room = room.ok().and_then(Result::ok).ok_or_else(|| host.limits.exceeded(Limit::Runs, "the server"))?;
         let run = Arc::new(Run::new(host.clone(), caller, project.unwrap_or_else(|| host.project.clone()), model));
         let mut awaited = Awaited(Some(run.clone()));
-        let finished = host.threads.spawn_blocking(move || {
+        let finished = host.workers.run(move || {
             let _held = (room, run.host.ticker.ticks());
             work(&run)
         });
         let finished = finished.await;
         awaited.0 = None;
-        finished
-            .map_err(|error| Failure::new(code::CRASHED, format!("Witmoot itself failed; please report this: {error}")))
+        finished.map_err(|_| Failure::new(code::CRASHED, "Witmoot itself failed; its standard error says why"))
     }
 }
 

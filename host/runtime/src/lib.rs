@@ -20,6 +20,7 @@ mod request;
 mod run;
 mod scope;
 mod script;
+mod workers;
 
 pub use caller::Caller;
 pub use failure::Failure;

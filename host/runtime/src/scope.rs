@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use witmoot_store::{self as store, Collection, Records, Snapshot, Step, Transaction};
+use witmoot_store::{self as store, Collection, Hit, Records, Search, Snapshot, Step, Transaction};
 
 use crate::Failure;
 use crate::failure::excerpt;
@@ -145,6 +145,14 @@ impl Scope {
             }
             other => other,
         }
+    }
+
+    pub(crate) fn search(&self, collection: &Collection, search: &Search) -> store::Result<Vec<Hit>> {
+        if self.writes || !self.read(collection, |mut records| records.has_text_backlog(collection))? {
+            return self.read(collection, |mut records| records.search(collection, search));
+        }
+        self.run.store()?.index_text()?;
+        Self::reading(&self.run).read(collection, |mut records| records.search(collection, search))
     }
 
     pub(crate) fn write<T>(

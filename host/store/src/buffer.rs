@@ -14,6 +14,9 @@ use crate::{Change, Collection, Result, Row};
 /// Records stay known from one commit to the next, within these bounds.
 const MAX_KNOWN_RECORDS: usize = 256;
 const MAX_KNOWN_BODY_BYTES: usize = 4 << 10;
+/// New text is indexed after this many entries, or with a commit of this many writes.
+const MAX_BACKLOG_ENTRIES: u64 = 64;
+const MAX_BACKLOG_WRITES: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Buffer {
@@ -145,6 +148,10 @@ impl Buffer {
         self.undo(db, 0)?;
         self.apply_up_to(db, self.finished)?;
         self.entries.iter().try_for_each(|entry| db.insert_entry(entry))?;
+        let (last, mark) = (self.writes.last().map_or(0, |write| write.version.seq()), db.text_mark()?);
+        if self.writes.len() >= MAX_BACKLOG_WRITES || last.saturating_sub(mark.seq()) >= MAX_BACKLOG_ENTRIES {
+            db.index_text_backlog()?;
+        }
         db.commit()?;
         let known = std::mem::take(&mut self.known);
         let worth_keeping = known.len() < MAX_KNOWN_RECORDS
@@ -171,7 +178,10 @@ impl Buffer {
     }
 
     fn apply_up_to(&mut self, db: &Db, end: usize) -> Result<()> {
-        let Some(writes) = self.writes.get(self.applied..end) else { return Ok(()) };
+        let Some(writes) = self.writes.get(self.applied..end).filter(|writes| !writes.is_empty()) else {
+            return Ok(());
+        };
+        let text_mark = db.text_mark()?;
         // Each record's first and last write, in the order of the first.
         let (mut spans, mut places) = (Vec::new(), HashMap::new());
         for write in writes {
@@ -185,7 +195,7 @@ impl Buffer {
         for (first, last) in spans {
             let (id, key) = (last.record.0, &last.record.1);
             db.point(id, key, last.after.as_ref().map(|after| [after.origin, last.version]))?;
-            db.update_indexes(id, key, last.indexed(&first.before)?, last.indexed(&last.after)?)?;
+            db.update_indexes(id, key, text_mark, last.indexed(&first.before)?, last.indexed(&last.after)?)?;
         }
         self.applied = end;
         Ok(())
@@ -201,8 +211,7 @@ impl Write {
     fn indexed<'a>(&self, state: &'a Option<Arc<Current>>) -> Result<Option<(VersionId, &'a Derived)>> {
         let Some(current) = state else { return Ok(None) };
         if current.derived.get().is_none() {
-            let derived = self.collection.derive(&current.row.key, &current.row.body);
-            let derived = derived.map_err(|why| crate::Error::Fault(format!("a stored record is damaged: {why}")))?;
+            let derived = self.collection.derive_stored(&current.row.key, &current.row.body)?;
             current.derived.get_or_init(|| derived);
         }
         Ok(current.derived.get().map(|derived| (current.origin, derived)))

@@ -3,10 +3,10 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use ed25519_dalek::{Signature, Signer, SigningKey};
+use parking_lot::{Condvar, Mutex};
 use serde::{Deserialize, Serialize};
 
 use crate::entry::Head;
@@ -34,10 +34,39 @@ struct Checkpoint {
     signature: String,
 }
 
-/// A message for the thread that follows a chain.
-pub(crate) enum Nudge {
-    Committed,
-    Closing,
+/// What the thread that follows a chain has to know.
+#[derive(Default)]
+pub(crate) struct Nudge {
+    state: Mutex<Nudged>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Nudged {
+    behind: bool,
+    closing: bool,
+}
+
+impl Nudge {
+    /// Only the first commit of an interval wakes the thread.
+    pub(crate) fn committed(&self) {
+        if !std::mem::replace(&mut self.state.lock().behind, true) {
+            self.changed.notify_one();
+        }
+    }
+
+    pub(crate) fn close(&self) {
+        self.state.lock().closing = true;
+        self.changed.notify_one();
+    }
+
+    /// Returns true when it is time to move the checkpoint, and false when it never will be.
+    fn wait(&self) -> bool {
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| !state.behind && !state.closing);
+        self.changed.wait_while_for(&mut state, |state| !state.closing, INTERVAL);
+        std::mem::take(&mut state.behind)
+    }
 }
 
 impl Witness {
@@ -85,24 +114,14 @@ impl Witness {
     }
 
     /// The thread that keeps a store's checkpoint close behind its commits.
-    pub(crate) fn follow(&self, store: &str, database: &Path, nudges: &Receiver<Nudge>) {
+    pub(crate) fn follow(&self, store: &str, database: &Path, nudge: &Nudge) {
         let (mut db, mut warned) = (None, false);
-        while let Ok(Nudge::Committed) = nudges.recv() {
-            let due = Instant::now() + INTERVAL;
-            let closing = loop {
-                match nudges.recv_timeout(due.saturating_duration_since(Instant::now())) {
-                    Ok(Nudge::Committed) => {}
-                    other => break !matches!(other, Err(RecvTimeoutError::Timeout)),
-                }
-            };
+        while nudge.wait() {
             let connected = db.take().map_or_else(|| Db::connect(database), Ok);
             if let Err(error) = connected.and_then(|connected| self.advance(store, db.insert(connected)))
                 && !std::mem::replace(&mut warned, true)
             {
                 tracing::warn!("the checkpoint stays where it was: {error}");
-            }
-            if closing {
-                break;
             }
         }
     }

@@ -93,6 +93,11 @@ impl Collection {
         })
     }
 
+    /// As [`Collection::derive`], for a record that was accepted once.
+    pub(crate) fn derive_stored(&self, key: &str, body: &str) -> Result<Derived> {
+        self.derive(key, body).map_err(|why| Error::Fault(format!("a stored record is damaged: {why}")))
+    }
+
     pub(crate) fn derive(&self, key: &str, body: &str) -> Result<Derived> {
         let record = Fields::read(body, |name| self.0.indexed_fields.contains(name))
             .map_err(|error| Error::Invalid(format!("a record of `{}` must be a JSON object: {error}", self.0.name)))?;

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -36,7 +35,7 @@ pub struct Store {
 /// What the first write starts.
 struct Writing {
     writer: Arc<Writer>,
-    nudges: Sender<Nudge>,
+    nudge: Arc<Nudge>,
     threads: [JoinHandle<()>; 2],
 }
 
@@ -108,6 +107,11 @@ impl Store {
         self.maintain(|db| db.define(collection).map(drop))
     }
 
+    /// Takes new records into the text indexes, so that a later snapshot's search finds them.
+    pub fn index_text(&self) -> Result<()> {
+        self.transact(|transaction| transaction.read(|records| records.db.index_text_backlog()))
+    }
+
     /// Makes every index anew from the records.
     pub fn reindex(&self) -> Result<()> {
         self.maintain(|db| db.collections()?.iter().try_for_each(|(id, known)| db.rebuild_indexes(*id, known)))
@@ -125,10 +129,9 @@ impl Store {
 
     /// Commits what is finished and brings the checkpoint up to date. Dropping the store does too.
     pub fn flush(&self) {
-        let Some(Writing { writer, nudges, threads }) = self.writing.lock().take() else { return };
+        let Some(Writing { writer, nudge, threads }) = self.writing.lock().take() else { return };
         writer.close();
-        // The follower ends by itself only when every sender is gone, and receipts hold one.
-        nudges.send(Nudge::Closing).ok();
+        nudge.close();
         if threads.map(JoinHandle::join).iter().any(|joined| joined.is_err()) {
             tracing::error!("one of the store's threads failed");
         }
@@ -144,15 +147,14 @@ impl Store {
         if let Some(writing) = &*writing {
             return Ok(writing.writer.clone());
         }
-        let (nudges, nudged) = mpsc::channel();
-        let (sender, turnstile) = (nudges.clone(), LockFile::open(&self.dir.join(TURNSTILE_LOCK))?);
-        let on_commit = Box::new(move || drop(sender.send(Nudge::Committed)));
-        let writer = Arc::new(Writer::new(self.connection()?, turnstile, on_commit));
+        let (nudge, turnstile) = (Arc::new(Nudge::default()), LockFile::open(&self.dir.join(TURNSTILE_LOCK))?);
+        let nudged = nudge.clone();
+        let writer = Arc::new(Writer::new(self.connection()?, turnstile, nudge.clone()));
         let (timed, witness, id, file) =
             (writer.clone(), self.witness.clone(), self.id.clone(), self.dir.join(FILE_NAME));
         let follower = spawn("checkpoint", move || witness.follow(&id, &file, &nudged))?;
         let threads = [spawn("commit", move || timed.keep_time())?, follower];
-        Ok(writing.insert(Writing { writer, nudges, threads }).writer.clone())
+        Ok(writing.insert(Writing { writer, nudge, threads }).writer.clone())
     }
 }
 

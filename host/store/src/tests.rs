@@ -68,6 +68,7 @@ impl Fixture {
     }
 
     fn search(&self, text: &str) -> Vec<String> {
+        self.store.index_text().unwrap();
         found(self.store.snapshot().unwrap().records(), &self.notes, text).unwrap()
     }
 
@@ -138,6 +139,9 @@ fn search_finds_current_text_in_any_script() {
     assert_eq!(fixture.search("数个"), [""; 0]);
     assert_eq!(fixture.search("slow OR \"nothing*"), [""; 0]);
     fixture.put("old", json!({"text": "Batching instead"}));
+    fixture.put("new", json!({"text": "Caching, still in the backlog"}));
+    fixture.assert_verifies();
+    fixture.change(|transaction| transaction.delete(&fixture.notes, "new").map(drop));
     assert_eq!((fixture.search("cache").len(), fixture.search("batch").len()), (0, 1));
     fixture.assert_verifies();
 }

@@ -227,14 +227,13 @@ fn check_pointers(db: &Db, mut expected: Pointers, report: &mut Report) -> Resul
 }
 
 fn check_indexes(db: &Db, id: i64, collection: &Collection, report: &mut Report) -> Result<()> {
-    let keys = RandomState::new();
+    let (keys, text_mark) = (RandomState::new(), db.text_mark()?);
     let (mut expected, mut found) = (Tally(&keys, 0), Tally(&keys, 0));
     db.each_record(id, |record| {
         let derived = collection.derive(record.key, record.body)?;
         derived.rows.iter().for_each(|(slot, position)| expected.add((slot, position.as_slice(), record.key)));
-        (0u32..)
-            .zip(derived.terms().split_terminator(' '))
-            .for_each(|(at, term)| expected.add((term, record.origin, at)));
+        let terms = if record.origin <= text_mark { derived.terms() } else { String::new() };
+        (0u32..).zip(terms.split_terminator(' ')).for_each(|(at, term)| expected.add((term, record.origin, at)));
         Ok(())
     })?;
     db.each_index_row(id, |slot, position, key| found.add((slot, position, key)))?;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use crate::buffer::Buffer;
+use crate::checkpoint::Nudge;
 use crate::entry::Head;
 use crate::private_files::LockFile;
 use crate::sqlite::Db;
@@ -35,7 +36,7 @@ pub(crate) struct State {
     /// has to get in line behind them.
     turnstile: LockFile,
     pub(crate) group: Option<Group>,
-    on_commit: Box<dyn Fn() + Send>,
+    checkpoint: Arc<Nudge>,
     last_began: Instant,
     timekeeper_asleep: bool,
     closed: bool,
@@ -88,14 +89,14 @@ impl Receipt {
 }
 
 impl Writer {
-    pub(crate) fn new(db: Db, turnstile: LockFile, on_commit: Box<dyn Fn() + Send>) -> Self {
+    pub(crate) fn new(db: Db, turnstile: LockFile, checkpoint: Arc<Nudge>) -> Self {
         let last_began = Instant::now();
         let state = State {
             db,
             buffer: Buffer::default(),
             turnstile,
             group: None,
-            on_commit,
+            checkpoint,
             last_began,
             timekeeper_asleep: false,
             closed: false,
@@ -197,7 +198,7 @@ impl State {
             tracing::error!("cannot roll back: {error}");
         }
         if result.is_ok() && group.has_finished_work {
-            (self.on_commit)();
+            self.checkpoint.committed();
         }
         group.outcome.result.get_or_init(|| result);
     }

@@ -1,16 +1,19 @@
 //! The world's imports, as the module that `sdk/js/host.d.ts` describes.
 
+use std::cell::Cell;
+
 use rquickjs::convert::List;
-use rquickjs::{Ctx, Function, Object, Result};
+use rquickjs::{Ctx, Function, Object, Result, Value};
 
 use crate::runtime::{Text, declare_native};
 use crate::witmoot::host::log::{self, Level};
 use crate::witmoot::script::catalog::{self, Section};
-use crate::witmoot::script::operations::{self, Failure, Request};
+use crate::witmoot::script::operations::{self, Failure, Finished, Request};
 
 pub(crate) fn declare(ctx: &Ctx<'_>) -> Result<()> {
     let host = Object::new(ctx.clone())?;
     host.set("start", Function::new(ctx.clone(), |name: Text, json: Text| operations::start(&name.0, &json.0)))?;
+    host.set("settled", Function::new(ctx.clone(), settled))?;
     host.set("next", Function::new(ctx.clone(), next))?;
     host.set("batch", Function::new(ctx.clone(), batch))?;
     host.set("read", Function::new(ctx.clone(), read))?;
@@ -29,8 +32,24 @@ pub(crate) fn log(level: &str, message: &str) {
     log::write(level, message);
 }
 
+thread_local! {
+    /// A failure that `settled` came upon, and left for `next`.
+    static FAILED: Cell<Option<Finished>> = const { Cell::new(None) };
+}
+
+/// The result of the only call under way, if it has already succeeded.
+fn settled(ctx: Ctx<'_>) -> Result<Value<'_>> {
+    match operations::next(Some(0)) {
+        Some(Finished { outcome: Ok(json), .. }) => ctx.json_parse(json),
+        failed => {
+            FAILED.set(failed);
+            Ok(Value::new_undefined(ctx))
+        }
+    }
+}
+
 fn next(ctx: Ctx<'_>, timeout_ms: Option<u32>) -> Result<Option<Object<'_>>> {
-    let Some(finished) = operations::next(timeout_ms) else { return Ok(None) };
+    let Some(finished) = FAILED.take().or_else(|| operations::next(timeout_ms)) else { return Ok(None) };
     let object = outcome(&ctx, finished.outcome)?;
     object.set("ticket", finished.ticket)?;
     Ok(Some(object))

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use witmoot_store::{self as store, Collection, Records, Transaction};
 
 use super::Answered;
@@ -49,7 +51,8 @@ impl wit::Host for Call {
             wit::Matching::Any => store::Matching::Any,
         };
         let search = store::Search { text: &text, matching, offset, limit };
-        let hits = self.read(&collection, |mut records, collection| records.search(collection, &search));
+        let hits =
+            self.collection(&collection).and_then(|collection| Ok(self.reading()?.search(collection, &search)?));
         let hit = |hit: store::Hit| wit::Hit { row: hit.row.into(), score: hit.score };
         self.answer(hits.map(|hits| hits.into_iter().map(hit).collect()))
     }
@@ -58,11 +61,11 @@ impl wit::Host for Call {
 impl Call {
     fn read<T>(&self, name: &str, read: impl Fn(Records, &Collection) -> store::Result<T>) -> Result<T, Failure> {
         let collection = self.collection(name)?;
-        let scope = match &self.place.scope {
-            Some(scope) => scope.clone(),
-            None => self.run.sync().map(|()| Scope::reading(&self.run))?,
-        };
-        Ok(scope.read(collection, |records| read(records, collection))?)
+        Ok(self.reading()?.read(collection, |records| read(records, collection))?)
+    }
+
+    fn reading(&self) -> Result<Arc<Scope>, Failure> {
+        self.place.scope.clone().map_or_else(|| self.run.sync().map(|()| Scope::reading(&self.run)), Ok)
     }
 
     async fn write<T>(

@@ -14,7 +14,7 @@ use self::bindings::witmoot::script as wit;
 pub(crate) use self::operations::Script;
 pub(crate) use self::programs::Programs;
 use crate::failure::{code, excerpt};
-use crate::guest::{Guest, Part};
+use crate::guest::{Guest, Isolate, Part};
 use crate::limits::Limit;
 use crate::run::Run;
 use crate::{Failure, Mode, Program, Reply, capability};
@@ -29,6 +29,9 @@ mod bindings {
     });
 }
 
+/// The next run may have to wait while a spent instance is freed, so a larger one is freed at once.
+const QUICK_TO_FREE_BYTES: usize = 16 << 20;
+
 /// The result as JSON text, or why the script failed.
 type Returned = (Result<String, String>,);
 
@@ -38,10 +41,10 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     capability::link_log(linker)
 }
 
-/// The reply's result and error. The caller adds the rest.
-pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program) -> Reply {
+/// The reply's result and error. The caller adds the rest, and frees the `spent` instance after replying.
+pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program, spent: &mut Option<Isolate>) -> Reply {
     let limits = run.limits();
-    let json = match evaluate(run, mode, program).await {
+    let json = match evaluate(run, mode, program, spent).await {
         Ok(json) => json,
         Err(failure) => return Reply::refusal(excerpt(&failure.to_string(), limits.result)),
     };
@@ -60,7 +63,12 @@ pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program) -> Reply {
     Reply { result: serde_json::value::to_raw_value(&cut).ok(), truncated: true, ..Reply::default() }
 }
 
-async fn evaluate(run: &Arc<Run>, mode: Mode, program: Program) -> Result<String, Failure> {
+async fn evaluate(
+    run: &Arc<Run>,
+    mode: Mode,
+    program: Program,
+    spent: &mut Option<Isolate>,
+) -> Result<String, Failure> {
     let limits = run.limits();
     let (ready, source) = match program {
         Program::Source(source) if source.len() > limits.input => {
@@ -69,18 +77,23 @@ async fn evaluate(run: &Arc<Run>, mode: Mode, program: Program) -> Result<String
         Program::Source(source) => (Programs::engine(run)?, Some(source)),
         Program::Component(bytes) => (Programs::compiled(run, bytes).await?, None),
     };
-    let store = Guest::store(run, Part::Script(Script::new(run, mode, source.is_some())));
-    let entered = Guest::enter(store, &ready.component, async |store, instance| match &source {
+    let part = Part::Script(Script::new(run, mode, source.is_some()));
+    let mut isolate = match source.as_ref().and_then(|_| run.host.programs.take_spare()) {
+        Some(spare) => spare.assign(run, part),
+        None => Isolate::new(run, part, &ready.component).await?,
+    };
+    let entered = isolate.enter(async |store, instance| match &source {
         Some(source) => {
             let options = bindings::Options { seed: rand::random(), stack_bytes: limits.stack as u32 };
             instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, (source, options)).await
         }
         None => instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, ()).await,
     });
-    let (mut guest, outcome) = entered.await;
+    let outcome = entered.await;
     // The first reason to stop is the cause. What the script made of it is only the effect.
     let outcome = run.stop_reason().cloned().map_or(outcome, Err);
-    guest.script().abandon_calls().await;
+    isolate.guest().script().abandon_calls().await;
+    *spent = Some(isolate).filter(|isolate| isolate.memory_bytes() <= QUICK_TO_FREE_BYTES);
     match outcome?.0 {
         Ok(json) if json.len() > limits.output => Err(limits.exceeded(Limit::Output, "the script")),
         Ok(json) => Ok(json),

@@ -2,18 +2,20 @@
 
 use std::sync::{Arc, OnceLock};
 
+use futures::FutureExt;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
+use super::Script;
 use super::snapshot::snapshot;
-use crate::Failure;
 use crate::failure::{code, excerpt};
-use crate::guest::Guest;
+use crate::guest::{Guest, Isolate, Part};
 use crate::host::Shared;
 use crate::limits::Limit;
 use crate::run::{Run, get_or_try_init};
+use crate::{Failure, Mode};
 
 /// Others are loaded again from the compile cache, in a millisecond or so.
 const MAX_COMPILED_IN_MEMORY: usize = 16;
@@ -22,6 +24,8 @@ const MAX_COMPILED_IN_MEMORY: usize = 16;
 pub(crate) struct Programs {
     engine: OnceLock<Arc<Ready>>,
     preparing_engine: Mutex<()>,
+    /// A fresh instance of the engine, made between runs so that the next need not wait for one.
+    spare: Mutex<Option<Isolate>>,
     /// By digest, least recently used first.
     compiled: Mutex<IndexMap<String, Arc<Ready>>>,
     /// Compiling cannot be interrupted, so callers' components get one compiler between them.
@@ -51,6 +55,21 @@ impl Programs {
         prepared
             .map(drop)
             .map_err(|error| Failure::new(code::CRASHED, format!("the script engine cannot start: {error:#}")))
+    }
+
+    pub(super) fn take_spare(&self) -> Option<Isolate> {
+        self.spare.lock().take()
+    }
+
+    /// `nobody` is a run that has no part in the instance, but stands in until the real one comes.
+    pub(crate) fn make_spare(nobody: &Arc<Run>) {
+        let programs = &nobody.host.programs;
+        let Some(engine) = programs.engine.get().filter(|_| programs.spare.lock().is_none()) else { return };
+        let part = Part::Script(Script::new(nobody, Mode::Search, true));
+        // If the pool is full, there is no spare.
+        let _runtime = nobody.host.threads.enter();
+        let made = Isolate::new(nobody, part, &engine.component).now_or_never().and_then(Result::ok);
+        let _surplus = made.map(|made| programs.spare.lock().replace(made));
     }
 
     pub(super) async fn compiled(run: &Arc<Run>, bytes: Vec<u8>) -> Result<Arc<Ready>, Failure> {

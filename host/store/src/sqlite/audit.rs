@@ -3,7 +3,7 @@
 use rusqlite::types::FromSqlResult;
 use rusqlite::{Params, Row};
 
-use super::{Db, VersionId, text_table};
+use super::{Db, VersionId, text};
 use crate::{Collection, Error, Result};
 
 const VERSION: &str = "id, collection, key, redacted, salt, body";
@@ -113,7 +113,7 @@ impl Db {
 
     /// Each term in a text index, with its record's first version and its place in the text.
     pub(crate) fn each_term(&self, collection: i64, mut visit: impl FnMut(&str, VersionId, u32)) -> Result<()> {
-        let table = text_table(collection);
+        let table = text::table(collection);
         let terms = format!("temp.terms_{collection}");
         let create = format!("CREATE VIRTUAL TABLE IF NOT EXISTS {terms} USING fts5vocab(main, {table}, instance)");
         self.connection.execute(&create, [])?;

@@ -17,7 +17,7 @@ const FORMAT: i64 = 1;
 const APPLICATION_ID: i64 = 0x5749_544D;
 
 const TABLES: &str = "
-    CREATE TABLE store (id TEXT NOT NULL) STRICT;
+    CREATE TABLE store (id TEXT NOT NULL, text_mark INTEGER NOT NULL) STRICT;
     CREATE TABLE entries (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, hash TEXT NOT NULL, summary TEXT, salt BLOB) STRICT;
     CREATE TABLE collections (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, definition TEXT NOT NULL) STRICT;
     CREATE TABLE versions (
@@ -77,7 +77,7 @@ impl Db {
         self.connection.pragma_update(None, "journal_mode", "WAL")?;
         let transaction = self.connection.transaction()?;
         transaction.execute_batch(TABLES)?;
-        transaction.execute("INSERT INTO store VALUES (?)", [id])?;
+        transaction.execute("INSERT INTO store VALUES (?, 0)", [id])?;
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.pragma_update(None, "user_version", FORMAT)?;
         Ok(transaction.commit()?)

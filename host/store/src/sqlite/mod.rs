@@ -4,6 +4,7 @@ mod audit;
 mod file;
 mod ledger;
 mod read;
+mod text;
 mod write;
 
 use std::time::{Duration, Instant};
@@ -100,9 +101,4 @@ impl Db {
         self.run("ROLLBACK TO step", [])?;
         self.keep_savepoint()
     }
-}
-
-/// Each collection has its own, so that its ranking owes nothing to other plugins' text.
-fn text_table(collection: i64) -> String {
-    format!("text_{collection}")
 }

@@ -2,7 +2,7 @@
 
 use rusqlite::{OptionalExtension, named_params};
 
-use super::{Db, VersionId, text_table};
+use super::{Db, VersionId, text};
 use crate::buffer::Buffer;
 use crate::query::check_limit;
 use crate::sort_key::Span;
@@ -79,7 +79,14 @@ impl Records<'_> {
         Ok(count.query_row(params, |row| row.get::<_, i64>(0))? as u64)
     }
 
-    /// Best first, and newest first among equals.
+    /// Whether a search of this snapshot would miss new records. [`Store::index_text`] takes them in.
+    ///
+    /// [`Store::index_text`]: crate::Store::index_text
+    pub fn has_text_backlog(&mut self, collection: &Collection) -> Result<bool> {
+        self.db.id_of(collection)?.map_or(Ok(false), |id| self.db.has_text_backlog(id))
+    }
+
+    /// Best first, and newest first among equals. A transaction's search misses nothing.
     pub fn search(&mut self, collection: &Collection, search: &Search) -> Result<Vec<Hit>> {
         check_limit(search.limit)?;
         if !collection.has_text() {
@@ -88,7 +95,10 @@ impl Records<'_> {
         let (Some(expression), Some(id)) = (match_expression(search)?, self.settled_id_of(collection)?) else {
             return Ok(Vec::new());
         };
-        let table = text_table(id);
+        if self.buffer.is_some() && self.db.has_text_backlog(id)? {
+            self.db.index_text_backlog()?;
+        }
+        let table = text::table(id);
         let mut select = self.db.connection.prepare_cached(&format!(
             "SELECT rowid, -bm25({table}) AS score FROM {table}(?) ORDER BY score DESC, rowid DESC LIMIT ? OFFSET ?"
         ))?;

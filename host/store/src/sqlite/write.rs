@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Db, VersionId, text_table};
+use super::{Db, VersionId};
 use crate::collection::Derived;
 use crate::entry::{Salt, salted_hash};
 use crate::{Collection, Result};
 
 /// What a record puts in the indexes, with the version that created it. None if it does not exist.
-type Indexed<'a> = Option<(VersionId, &'a Derived)>;
+pub(super) type Indexed<'a> = Option<(VersionId, &'a Derived)>;
 
 impl Db {
     /// With no body, the version is a deletion.
@@ -33,7 +33,14 @@ impl Db {
         }
     }
 
-    pub(crate) fn update_indexes(&self, id: i64, key: &str, old: Indexed, new: Indexed) -> Result<()> {
+    pub(crate) fn update_indexes(
+        &self,
+        id: i64,
+        key: &str,
+        text_mark: VersionId,
+        old: Indexed,
+        new: Indexed,
+    ) -> Result<()> {
         let none = BTreeSet::new();
         let [old_rows, new_rows] = [old, new].map(|indexed| indexed.map_or(&none, |(_, derived)| &derived.rows));
         for (slot, position) in old_rows.difference(new_rows) {
@@ -45,19 +52,7 @@ impl Db {
         for (slot, position) in new_rows.difference(old_rows) {
             self.run("REPLACE INTO index_rows VALUES (?, ?, ?, ?)", (id, slot, position, key))?;
         }
-
-        let [old, new] = [old, new].map(|indexed| indexed.filter(|(_, derived)| !derived.text.is_empty()));
-        if old.map(|(origin, derived)| (origin, &derived.text)) == new.map(|(origin, derived)| (origin, &derived.text))
-        {
-            return Ok(());
-        }
-        let table = text_table(id);
-        if let Some((origin, _)) = old {
-            self.run(&format!("DELETE FROM {table} WHERE rowid = ?"), [origin.0])?;
-        }
-        new.map_or(Ok(()), |(origin, derived)| {
-            self.run(&format!("INSERT INTO {table} (rowid, terms) VALUES (?, ?)"), (origin.0, derived.terms()))
-        })
+        self.update_text(id, text_mark, old, new)
     }
 
     /// Puts what redaction left in a version's place, and returns its hash.
@@ -84,15 +79,11 @@ impl Db {
     /// Makes a collection's indexes anew from its records.
     pub(crate) fn rebuild_indexes(&self, id: i64, collection: &Collection) -> Result<()> {
         self.run("DELETE FROM index_rows WHERE collection = ?", [id])?;
-        let table = text_table(id);
-        self.connection.execute(&format!("DROP TABLE IF EXISTS {table}"), [])?;
-        if collection.has_text() {
-            let columns = "terms, content = '', contentless_delete = 1, tokenize = 'ascii'";
-            self.connection.execute(&format!("CREATE VIRTUAL TABLE {table} USING fts5({columns})"), [])?;
-        }
+        self.empty_text_index(id, collection)?;
+        let text_mark = self.text_mark()?;
         self.each_record(id, |record| {
             let derived = collection.derive(record.key, record.body)?;
-            self.update_indexes(id, record.key, None, Some((record.origin, &derived)))
+            self.update_indexes(id, record.key, text_mark, None, Some((record.origin, &derived)))
         })
     }
 }

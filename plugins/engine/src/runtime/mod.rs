@@ -1,6 +1,7 @@
 //! QuickJS with the web's globals and an event loop, made to be snapshotted.
 
 mod entropy;
+mod plain_json;
 mod rejections;
 mod web;
 
@@ -51,6 +52,7 @@ impl JavaScript {
             native.set("log", Function::new(ctx.clone(), move |level: Text, text: Text| log(&level.0, &text.0)))?;
             native.set("runJobs", Function::new(ctx.clone(), run_jobs))?;
             entropy::add_to(&native)?;
+            plain_json::add_to(&native)?;
             rejections::add_to(&native)?;
             web::add_to(&native)?;
             declare_native(ctx, "native", native)?;
