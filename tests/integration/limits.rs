@@ -20,7 +20,12 @@ fn a_script_cannot_catch_a_limit_on_its_run() {
         ("TIME", "200ms", "await tb.probe.wait({ actions: ['spin'] })", "`time` limit"),
         ("TIME", "200ms", "await tb.probe.wait({ actions: [{ tag: 'sleep', val: 1e8 }] })", "`time` limit"),
         ("MEMORY", "32MiB", "const all = []; for (;;) all.push(new Array(1e5).fill(1))", "32 MiB (the `memory` limit)"),
-        ("MEMORY", "32MiB", "for (;;) tb.probe.read({ actions: [{ tag: 'produce', val: 1e6 }] })", "`memory` limit"),
+        (
+            "MEMORY",
+            "32MiB",
+            "setTimeout(() => {}, 1e8); for (;;) tb.probe.read({ actions: [{ tag: 'produce', val: 1e6 }] })",
+            "`memory` limit",
+        ),
         ("CALLS", "5", "for (;;) await tb.probe.read({ actions: [] })", "more than 5 calls (the `calls` limit)"),
         ("LOGS", "10KiB", "for (;;) console.log('')", "10 KiB (the `logs` limit)"),
         ("LOGS", "10KiB", "await tb.probe.read({ actions: ['flood'] })", "`logs` limit"),

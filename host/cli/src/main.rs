@@ -20,6 +20,10 @@ use witmoot_runtime::Mode;
 use crate::commands::{ledger, plugin, projects, run, serve};
 use crate::site::{Site, SiteArgs};
 
+/// A call makes hundreds of small allocations, and the system's allocator took a tenth of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A shared, auditable place for AI agents to reason and work, where all code runs in WebAssembly.
 #[derive(Parser)]
 #[command(name = "witmoot", version, max_term_width = 110)]

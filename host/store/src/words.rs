@@ -1,6 +1,7 @@
 //! Splits text into the terms that are indexed and searched for. This is part of the store format.
 
-use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
@@ -8,6 +9,12 @@ use unicode_normalization::char::is_combining_mark;
 
 /// A longer run of letters is a hash or an encoding, and its start identifies it.
 const MAX_TERM_CHARS: usize = 64;
+/// Stemming is most of the cost of indexing, and most words are common ones.
+const MAX_KNOWN_STEMS: usize = 2_000;
+
+thread_local! {
+    static STEMS: RefCell<HashMap<String, String>> = RefCell::default();
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
@@ -17,7 +24,6 @@ pub(crate) enum Purpose {
 
 /// Appends each term, followed by a space. Terms hold no ASCII but lower-case letters and digits.
 pub(crate) fn push_terms(terms: &mut String, text: &str, purpose: Purpose) {
-    let stemmer = Stemmer::create(Algorithm::English);
     let text = normalize(text);
     let mut push = |term: &str| terms.extend([term, " "]);
     for word in text.split(|c: char| !c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c))) {
@@ -29,10 +35,21 @@ pub(crate) fn push_terms(terms: &mut String, text: &str, purpose: Purpose) {
                 push_pairs(run, purpose, &mut push);
             } else {
                 let run = run.char_indices().nth(MAX_TERM_CHARS).map_or(run, |(end, _)| &run[..end]);
-                push(&if run.is_ascii() { stemmer.stem(run) } else { Cow::Borrowed(run) });
+                if run.is_ascii() { push_stem(run, &mut push) } else { push(run) }
             }
         }
     }
+}
+
+fn push_stem(word: &str, push: &mut impl FnMut(&str)) {
+    STEMS.with_borrow_mut(|stems| {
+        if let Some(stem) = stems.get(word) {
+            return push(stem);
+        } else if stems.len() >= MAX_KNOWN_STEMS {
+            stems.clear();
+        }
+        push(stems.entry(word.to_owned()).or_insert_with(|| Stemmer::create(Algorithm::English).stem(word).into()));
+    });
 }
 
 /// Without a dictionary, overlapping pairs find any word. Single characters are indexed too, for

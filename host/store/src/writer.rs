@@ -16,7 +16,7 @@ use crate::turn::Turns;
 use crate::{Error, Result};
 
 /// How long finished work may wait for company. A commit costs about a tenth of this.
-const WINDOW: Duration = Duration::from_millis(5);
+const WINDOW: Duration = Duration::from_millis(8);
 /// How long a transaction may keep finished work waiting before it is undone and run again.
 const GRACE: Duration = Duration::from_millis(10);
 /// The timekeeper keeps looking for this long after a write, which spares each write waking it.

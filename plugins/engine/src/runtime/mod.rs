@@ -125,6 +125,11 @@ pub(crate) struct Text(pub(crate) String);
 
 impl<'js> FromJs<'js> for Text {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
-        rquickjs::String::from_js(ctx, value)?.to_string_lossy().map(Self)
+        let string = rquickjs::String::from_js(ctx, value)?;
+        // A half takes three bytes, and rquickjs replaces each of them.
+        string
+            .to_string()
+            .or_else(|_| Ok(string.to_string_lossy()?.replace("\u{FFFD}\u{FFFD}\u{FFFD}", "\u{FFFD}")))
+            .map(Self)
     }
 }

@@ -43,7 +43,8 @@ fn write<'js>(json: &mut Vec<u8>, value: &Value<'js>, prototype: &Object<'js>, d
                 if member.is_undefined() {
                     continue;
                 }
-                let named = serde_json::to_writer(&mut *json, &name.to_string_lossy()?).map(|()| json.push(b':'));
+                let named =
+                    serde_json::to_writer(&mut *json, &name.into_value().get::<Text>()?.0).map(|()| json.push(b':'));
                 if named.is_err() || !write(json, &member, prototype, depth + 1)? {
                     return Ok(false);
                 }
