@@ -22,6 +22,7 @@ mod run;
 pub mod sandbox;
 mod scope;
 mod script;
+mod workers;
 
 pub use caller::Caller;
 pub use failure::Failure;

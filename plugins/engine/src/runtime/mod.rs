@@ -1,6 +1,7 @@
 //! QuickJS with the web's globals and an event loop, made to be snapshotted.
 
 mod entropy;
+mod plain_json;
 mod rejections;
 mod web;
 
@@ -51,6 +52,7 @@ impl JavaScript {
             native.set("log", Function::new(ctx.clone(), move |level: Text, text: Text| log(&level.0, &text.0)))?;
             native.set("runJobs", Function::new(ctx.clone(), run_jobs))?;
             entropy::add_to(&native)?;
+            plain_json::add_to(&native)?;
             rejections::add_to(&native)?;
             web::add_to(&native)?;
             declare_native(ctx, "native", native)?;
@@ -123,6 +125,11 @@ pub(crate) struct Text(pub(crate) String);
 
 impl<'js> FromJs<'js> for Text {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
-        rquickjs::String::from_js(ctx, value)?.to_string_lossy().map(Self)
+        let string = rquickjs::String::from_js(ctx, value)?;
+        // A half takes three bytes, and rquickjs replaces each of them.
+        string
+            .to_string()
+            .or_else(|_| Ok(string.to_string_lossy()?.replace("\u{FFFD}\u{FFFD}\u{FFFD}", "\u{FFFD}")))
+            .map(Self)
     }
 }
