@@ -19,6 +19,9 @@ pub struct Manifest {
     pub name: String,
     pub version: semver::Version,
     pub description: String,
+    /// The shape of its records. Above 0, the plugin exports a migration that leads there.
+    #[serde(default)]
+    pub data_version: u32,
     #[serde(default)]
     pub(crate) enum_case: EnumCase,
     #[serde(default)]
@@ -142,6 +145,9 @@ impl Manifest {
         if let Some((name, _)) = indexes().find(|(_, fields)| fields.is_empty()) {
             return Err(invalid!("the index {name:?} has no fields; list at least one"));
         }
+        if self.data_version > 0 && self.collections.is_empty() {
+            return Err(invalid!("the manifest has a `data-version` and no collection; remove it, or declare one"));
+        }
         let own_uris = format!("witmoot://{}/", self.name);
         if let Some(resource) = self.resources.values().find(|resource| !resource.uri.starts_with(&own_uris)) {
             return Err(invalid!("the resource {:?} must have a URI under {own_uris}", resource.uri));
@@ -204,6 +210,7 @@ mod tests {
             ("name = \"a\"\n[permissions]\nnetwork = [\"{url}\"]", "[settings.url]"),
             ("name = \"a\"\n[permissions]\nnetwork = [\"example.com\"]", "https://"),
             ("name = \"a\"\n[collections.c]\nindexes.i = []", "no fields"),
+            ("name = \"a\"\ndata-version = 1", "no collection"),
             ("name = \"a\"\n[operations.x]\nkind = \"slow\"", "`read`, `write`, `waits`"),
         ] {
             let error = Manifest::parse(&format!("{head}{rest}")).unwrap_err().0;

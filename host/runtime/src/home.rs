@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use witmoot_store::{Store, Witness};
 
+use crate::Keyring;
+
 const MAX_PROJECT_NAME_BYTES: usize = 100;
 /// Beside a store: the folder that it belongs to, for people to recognise it by.
 const ROOT_NOTE: &str = "root.txt";
@@ -65,8 +67,17 @@ impl Home {
         Project { name: "_system".into(), dir: self.0.join("system"), root: None }
     }
 
+    /// The keys that this user signs plugins with.
+    pub fn keyring(&self) -> Keyring {
+        Keyring(self.0.join("keys").join("signing"))
+    }
+
+    pub(crate) fn plugins_dir(&self) -> PathBuf {
+        self.0.join("plugins")
+    }
+
     pub(crate) fn plugin_file(&self, digest: &str) -> PathBuf {
-        self.0.join("plugins").join(format!("{digest}.wasm"))
+        self.plugins_dir().join(format!("{digest}.wasm"))
     }
 
     pub fn project(&self, name: &str) -> Result<Project, String> {

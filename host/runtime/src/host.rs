@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use wasmtime::Engine;
 use wasmtime::component::Linker;
 use witmoot_catalog::{Prompt, Resource};
-use witmoot_store::Store;
+use witmoot_store::{Snapshot, Store};
 
 use crate::compile_cache::CompileCache;
 use crate::engine::Ticker;
@@ -62,9 +62,9 @@ pub(crate) struct Shared {
     /// Guests have a runtime of their own. Each runs on one of its blocking threads, where the
     /// kernel shares out the processors, and never on a thread that serves requests.
     pub(crate) threads: Handle,
+    pub(crate) project: Project,
+    pub(crate) ticker: Ticker,
     runtime: Mutex<Option<Runtime>>,
-    project: Project,
-    ticker: Ticker,
     room: Arc<Semaphore>,
     registry: Mutex<Option<Arc<Registry>>>,
     script_linker: OnceLock<Linker<Guest>>,
@@ -208,13 +208,26 @@ impl Shared {
     /// The plugins as they are now, whichever process last changed them.
     pub(crate) fn registry(&self) -> Result<Arc<Registry>, Failure> {
         let system = self.home.system();
-        let mut snapshot = Store::exists(&system.dir).then(|| self.stores.get(&system)?.snapshot()).transpose()?;
-        let seq = snapshot.as_mut().map_or(Ok(0), |snapshot| snapshot.last_seq())?;
+        let store = Store::exists(&system.dir).then(|| self.stores.get(&system)).transpose()?;
+        match (self.registry_in(store.as_deref()), &store) {
+            // Another version of Witmoot wrote them.
+            (Err(witmoot_store::Error::Redefined), Some(store)) => {
+                Registry::collections().into_iter().try_for_each(|collection| store.redefine(collection))?;
+                Ok(self.registry_in(Some(store))?)
+            }
+            (read, _) => Ok(read?),
+        }
+    }
+
+    fn registry_in(&self, system: Option<&Store>) -> witmoot_store::Result<Arc<Registry>> {
+        let mut snapshot = system.map(Store::snapshot).transpose()?;
+        let head = snapshot.as_mut().map(last_hash).transpose()?.flatten();
         let mut known = self.registry.lock();
-        if let Some(current) = known.as_ref().filter(|known| known.seq == seq) {
+        if let Some(current) = known.as_ref().filter(|known| known.head == head) {
             return Ok(current.clone());
         }
-        let read = Registry::read(self, snapshot.as_mut(), &known.clone().unwrap_or_default())?;
+        let mut records = snapshot.as_mut().map(|snapshot| snapshot.records());
+        let read = Registry::read(self, head, records.as_mut(), &known.clone().unwrap_or_default())?;
         Ok(known.insert(Arc::new(read)).clone())
     }
 
@@ -230,4 +243,10 @@ impl Shared {
         let mut linker = wasi_linker(&self.engine)?;
         link(&mut linker).map(|()| linker)
     }
+}
+
+/// Not the entry's number, which a restore can bring round again with other records.
+fn last_hash(snapshot: &mut Snapshot) -> witmoot_store::Result<Option<String>> {
+    let seq = snapshot.last_seq()?;
+    Ok(snapshot.entries_after(seq.saturating_sub(1), 1)?.pop().map(|last| last.hash))
 }

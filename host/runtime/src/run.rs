@@ -1,17 +1,19 @@
 //! What one run's script and all of its calls share: its caller, its clock and its budgets.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
-use witmoot_store::{Draft, Receipt, Step, Store};
+use witmoot_store::{Collection, Draft, Receipt, Step, Store};
 
+use crate::failure::code;
 use crate::host::Shared;
 use crate::limits::Limit;
 use crate::logs::Logs;
-use crate::plugin::Registry;
+use crate::plugin::{Plugin, Registry, migration};
 use crate::{Caller, Failure, Limits, Model, Project};
 
 pub(crate) struct Run {
@@ -25,6 +27,9 @@ pub(crate) struct Run {
     store: OnceLock<Arc<Store>>,
     /// Fixed on first use, so that a run sees each plugin at one version.
     registry: OnceLock<Arc<Registry>>,
+    is_migration: bool,
+    /// By plugin, so that a migration which fails is tried once in a run.
+    failed_migrations: Mutex<BTreeMap<String, witmoot_store::Error>>,
     began: Instant,
     /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
     excused: AtomicU64,
@@ -48,6 +53,8 @@ impl Run {
             project,
             store: OnceLock::new(),
             registry: OnceLock::new(),
+            is_migration: false,
+            failed_migrations: Mutex::default(),
             began: Instant::now(),
             excused: AtomicU64::new(0),
             stop_reason: OnceLock::new(),
@@ -59,6 +66,14 @@ impl Run {
         }
     }
 
+    pub(crate) fn for_migration(self) -> Self {
+        Self { is_migration: true, ..self }
+    }
+
+    pub(crate) fn is_migration(&self) -> bool {
+        self.is_migration
+    }
+
     pub(crate) fn limits(&self) -> &Limits {
         &self.host.limits
     }
@@ -68,7 +83,26 @@ impl Run {
     }
 
     pub(crate) fn registry(&self) -> Result<&Arc<Registry>, Failure> {
+        if self.is_migration {
+            return Err(Failure::new(code::DENIED, "a migration cannot call operations; it has only its own records"));
+        }
         get_or_try_init(&self.registry, || self.host.registry())
+    }
+
+    /// The version of the plugin that this run calls, if the collection is one of a plugin's.
+    pub(crate) fn owner_of(&self, collection: &Collection) -> Option<Arc<Plugin>> {
+        self.registry.get()?.loaded(collection.name().split_once('/')?.0)
+    }
+
+    /// A failure is kept for [`Run::check_migration`].
+    pub(crate) fn migrate(&self, plugin: &Plugin) {
+        if let Err(error) = migration::migrate(self, plugin) {
+            self.failed_migrations.lock().insert(plugin.name().to_owned(), error);
+        }
+    }
+
+    pub(crate) fn check_migration(&self, plugin: &Plugin) -> witmoot_store::Result<()> {
+        self.failed_migrations.lock().get(plugin.name()).cloned().map_or(Ok(()), Err)
     }
 
     /// The time that the run has been charged for.

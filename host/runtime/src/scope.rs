@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use witmoot_store::{self as store, Collection, Records, Snapshot, Step, Transaction};
+use witmoot_store::{self as store, Collection, Records, Savepoint, Snapshot, Step, Transaction};
 
 use crate::Failure;
 use crate::failure::excerpt;
 use crate::limits::Limit;
+use crate::plugin::{Plugin, migration};
 use crate::run::Run;
 
 /// A timeline shows summaries, so a long batch's is cut.
@@ -28,11 +29,32 @@ struct State {
     transaction: Option<Transaction>,
     /// On the run's clock.
     ends_at: Option<Duration>,
+    /// Plugins whose records are of their own data version, in this snapshot or transaction.
+    checked: Vec<Arc<Plugin>>,
+    /// A plugin whose records are not. The transaction gives way to its migration, and starts again.
+    unmigrated: Option<Arc<Plugin>>,
     notes: Notes,
     calls: usize,
     lines_logged: usize,
     /// Lines that an attempt logged before it was undone, and that the next will log again.
     lines_to_skip: usize,
+}
+
+impl State {
+    /// The plugin that owns a collection, unless its records are known to be fit for it.
+    fn unchecked(&self, run: &Run, collection: &Collection) -> Option<Arc<Plugin>> {
+        let owns = |plugin: &Arc<Plugin>| {
+            collection.name().strip_prefix(plugin.name()).is_some_and(|rest| rest.starts_with('/'))
+        };
+        if self.checked.iter().any(owns) { None } else { run.owner_of(collection) }
+    }
+
+    /// Before the work is done again.
+    fn forget_attempt(&mut self, run: &Run) {
+        run.refund_calls(std::mem::take(&mut self.calls));
+        self.lines_to_skip = self.lines_to_skip.max(std::mem::take(&mut self.lines_logged));
+        self.checked.clear();
+    }
 }
 
 /// What the operations say about the entry that they are making.
@@ -71,13 +93,22 @@ impl Scope {
     fn start(&self, callers: &[Step]) {
         let mut state = self.state.lock();
         state.notes = Notes { steps: callers.to_vec(), ..Notes::default() };
-        state.ends_at = Some(self.run.elapsed() + self.run.limits().write_time);
+        // A migration cannot be split, so it has all of its run's time.
+        state.ends_at = (!self.run.is_migration()).then(|| self.run.elapsed() + self.run.limits().write_time);
     }
 
     /// Returns false if the work has to be done again.
     fn conclude(&self, succeeded: bool) -> Result<bool, Failure> {
         let mut state = self.state.lock();
         let Notes { steps, summary, session } = std::mem::take(&mut state.notes);
+        if let Some(plugin) = state.unmigrated.take() {
+            state.transaction = None;
+            state.forget_attempt(&self.run);
+            drop(state);
+            self.run.check()?;
+            self.run.migrate(&plugin);
+            return Ok(false);
+        }
         if let Some(mut transaction) = state.transaction.take() {
             let finished = match succeeded && transaction.has_changes() {
                 true => transaction.finish(self.run.draft(steps, summary)),
@@ -87,8 +118,7 @@ impl Scope {
             if let Err(store::Error::Interrupted) = finished {
                 self.run.check()?;
                 transaction.restart(self.run.deadline())?;
-                self.run.refund_calls(std::mem::take(&mut state.calls));
-                state.lines_to_skip = state.lines_to_skip.max(std::mem::take(&mut state.lines_logged));
+                state.forget_attempt(&self.run);
                 state.transaction = Some(transaction);
                 return Ok(false);
             }
@@ -108,7 +138,7 @@ impl Scope {
     /// Fails once a transaction is over its time, or has been undone.
     pub(crate) fn check(&self) -> Result<(), Failure> {
         let state = self.state.lock();
-        if state.transaction.as_ref().is_some_and(Transaction::is_interrupted) {
+        if state.unmigrated.is_some() || state.transaction.as_ref().is_some_and(Transaction::is_interrupted) {
             return Err(store::Error::Interrupted.into());
         }
         match state.ends_at {
@@ -135,13 +165,12 @@ impl Scope {
         if self.writes {
             return self.write(collection, |transaction| transaction.read(&read));
         }
-        let store = self.run.store()?;
-        let slot = &mut self.state.lock().snapshot;
-        let snapshot = slot.take().map_or_else(|| store.snapshot(), Ok)?;
-        match read(slot.insert(snapshot).records()) {
+        let (store, mut state) = (self.run.store()?, self.state.lock());
+        match read(self.snapshot(&mut state, collection)?.records()) {
             Err(store::Error::Redefined) => {
                 self.run.excuse(|| store.redefine(collection))?;
-                read(slot.insert(store.snapshot()?).records())
+                (state.snapshot, state.checked) = (None, Vec::new());
+                read(self.snapshot(&mut state, collection)?.records())
             }
             other => other,
         }
@@ -153,6 +182,14 @@ impl Scope {
         write: impl Fn(&mut Transaction) -> store::Result<T>,
     ) -> store::Result<T> {
         let mut state = self.state.lock();
+        if let Some(plugin) = state.unchecked(&self.run, collection) {
+            if self.transaction(&mut state)?.read(|mut records| migration::is_due(&mut records, &plugin))? {
+                self.run.check_migration(&plugin)?;
+                state.unmigrated = Some(plugin);
+                return Err(store::Error::Interrupted);
+            }
+            state.checked.push(plugin);
+        }
         let transaction = self.transaction(&mut state)?;
         match write(transaction) {
             Err(store::Error::Redefined) => {
@@ -176,6 +213,10 @@ impl Scope {
             self.transaction(&mut state)?.undo_to(savepoint)?;
         }
         outcome
+    }
+
+    pub(crate) fn undo_to(&self, savepoint: Savepoint) -> store::Result<()> {
+        self.transaction(&mut self.state.lock())?.undo_to(savepoint)
     }
 
     pub(crate) fn note_call(&self, step: &Step) {
@@ -202,6 +243,25 @@ impl Scope {
         let mut state = self.state.lock();
         state.lines_logged += 1;
         state.lines_logged > state.lines_to_skip
+    }
+
+    /// A snapshot in which the collection's records are of their plugin's data version.
+    fn snapshot<'a>(&self, state: &'a mut State, collection: &Collection) -> store::Result<&'a mut Snapshot> {
+        while let Some(plugin) = state.unchecked(&self.run, collection) {
+            if migration::is_due(&mut self.any_snapshot(state)?.records(), &plugin)? {
+                self.run.check_migration(&plugin)?;
+                (state.snapshot, state.checked) = (None, Vec::new());
+                self.run.migrate(&plugin);
+            } else {
+                state.checked.push(plugin);
+            }
+        }
+        self.any_snapshot(state)
+    }
+
+    fn any_snapshot<'a>(&self, state: &'a mut State) -> store::Result<&'a mut Snapshot> {
+        let snapshot = state.snapshot.take().map_or_else(|| self.run.store()?.snapshot(), Ok)?;
+        Ok(state.snapshot.insert(snapshot))
     }
 
     fn transaction<'a>(&self, state: &'a mut State) -> store::Result<&'a mut Transaction> {

@@ -1,53 +1,54 @@
 //! The system store's record of each plugin.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use witmoot_catalog::fold;
-use witmoot_store::{self as store, Collection, Definition, Paging, Range, Records, Row, Transaction};
+use witmoot_store::Collection;
 
-static PLUGINS: LazyLock<Collection> = LazyLock::new(|| {
-    let structural = ["name", "digest"].map(String::from).to_vec();
-    Collection::new("witmoot/plugins".into(), Definition { structural, ..Definition::default() })
-});
+use super::system;
 
-/// Keyed by the folded name, so that two plugins cannot differ only in their hyphens.
+const STRUCTURAL: &[&str] =
+    &["name", "digest", "code", "signer", "publisher", "previous", "highestDataVersion", "disabled"];
+
+pub(super) static PLUGINS: LazyLock<Collection> = LazyLock::new(|| system::collection("plugins", STRUCTURAL));
+
+/// Keyed by the folded name, so that two plugins cannot differ only in their hyphens. It outlives
+/// the plugin, as the plugin's records do.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Installed {
     pub(super) name: String,
-    /// Names its file. A built-in plugin has none, and a record only once it has settings.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// Names its file. A built-in plugin has none, and nor has one that was removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) digest: Option<String>,
-    #[serde(default)]
+    /// The digest of the file's code alone, which names it in the compile cache.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) code: Option<String>,
+    /// The public key that signed the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) signer: Option<String>,
+    /// Whose the name is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) publisher: Option<String>,
+    /// The digest of the file that a rollback returns to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) previous: Option<String>,
+    /// Of all the versions that have had this name, so no project's records are beyond it.
+    pub(super) highest_data_version: u32,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(super) disabled: bool,
     pub(super) settings: BTreeMap<String, String>,
+    /// What a newer host on the same store has added.
+    #[serde(flatten)]
+    pub(super) unknown: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Installed {
-    pub(super) fn all(mut records: Records) -> store::Result<Vec<Self>> {
-        let (mut all, mut paging) = (Vec::new(), Paging { limit: 1_000, ..Paging::default() });
-        loop {
-            let page = records.query(&PLUGINS, &Range::default(), &paging)?;
-            all.extend(page.rows.into_iter().map(Self::decode).collect::<store::Result<Vec<_>>>()?);
-            let Some(next) = page.next else { return Ok(all) };
-            paging.after = Some(next);
-        }
-    }
-
-    pub(super) fn get(transaction: &mut Transaction, name: &str) -> store::Result<Option<Self>> {
-        transaction.read(|mut records| records.get(&PLUGINS, &fold(name)))?.map(Self::decode).transpose()
-    }
-
-    pub(super) fn put(&self, transaction: &mut Transaction) -> store::Result<()> {
-        transaction.put(&PLUGINS, &fold(&self.name), &serde_json::json!(self).to_string())
-    }
-
-    pub(super) fn delete(transaction: &mut Transaction, name: &str) -> store::Result<bool> {
-        transaction.delete(&PLUGINS, &fold(name))
-    }
-
-    fn decode(row: Row) -> store::Result<Self> {
-        serde_json::from_str(&row.body)
-            .map_err(|error| store::Error::Fault(format!("the record of the plugin `{}` is damaged: {error}", row.key)))
+    /// What stays when the plugin goes. The operator's choices for it do not pass to the next.
+    pub(super) fn vacated(&self) -> Self {
+        let Self { name, publisher, highest_data_version, .. } = self.clone();
+        Self { name, publisher, highest_data_version, ..Self::default() }
     }
 }

@@ -1,8 +1,6 @@
 //! One version of one plugin: described when it is first named, and compiled when it is first called.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -10,13 +8,18 @@ use wasmtime::component::{ComponentExportIndex, InstancePre};
 use witmoot_catalog::{Description, NetworkRule, Operation, Origin, Package};
 use witmoot_store::{Collection, Definition, Step};
 
+use super::installed::Installed;
+use super::source::Source;
+use crate::Failure;
 use crate::capability::link_imports;
-use crate::failure::code;
+use crate::failure::{code, excerpt};
 use crate::guest::Guest;
 use crate::host::Shared;
 use crate::run::{Run, get_or_try_init};
-use crate::{Component, Failure};
 
+const MAX_CAUSE_CHARS: usize = 600;
+
+#[derive(Clone)]
 pub(crate) struct Plugin {
     pub(crate) description: Arc<Description>,
     /// The operator's values over the manifest's defaults.
@@ -24,21 +27,16 @@ pub(crate) struct Plugin {
     pub(crate) grants: crate::Grants,
     pub(crate) origins: Vec<Origin>,
     pub(crate) collections: HashMap<String, Collection>,
-    pub(super) source: Source,
-    linked: OnceLock<Linked>,
+    pub(super) migration: Option<Arc<Operation>>,
+    source: Source,
+    linked: Arc<OnceLock<Linked>>,
     /// So that callers who arrive together compile it once.
-    linking: Mutex<()>,
-}
-
-#[derive(Clone)]
-pub(super) enum Source {
-    BuiltIn(Component),
-    File { path: PathBuf, digest: String },
+    linking: Arc<Mutex<()>>,
 }
 
 pub(super) struct Linked {
     component: InstancePre<Guest>,
-    /// In the order of the description's operations.
+    /// In the order of the description's operations, and then the migration.
     exports: Vec<ComponentExportIndex>,
 }
 
@@ -49,32 +47,13 @@ pub(crate) struct Target {
     pub(super) index: usize,
 }
 
-impl Source {
-    pub(super) fn digest(&self) -> &str {
-        match self {
-            Self::BuiltIn(component) => component.digest,
-            Self::File { digest, .. } => digest,
-        }
-    }
-
-    fn read(&self) -> Result<Cow<'static, [u8]>, String> {
-        match self {
-            Self::BuiltIn(component) => Ok(component.bytes.into()),
-            Self::File { path, digest } => match std::fs::read(path) {
-                Ok(bytes) if witmoot_catalog::digest(&bytes) == *digest => Ok(bytes.into()),
-                Ok(_) => Err("its file has been altered since it was installed; install it again".into()),
-                Err(error) => Err(format!("its file cannot be read ({error}); install it again")),
-            },
-        }
-    }
-}
-
 impl Plugin {
-    pub(super) fn load(source: Source, chosen: &BTreeMap<String, String>) -> Result<Self, String> {
-        let description = Package::read(&source.read()?).and_then(|package| package.describe()).map_err(|e| e.0)?;
+    pub(super) fn load(source: Source, record: &Installed) -> Result<Self, String> {
+        let described = Package::read_again(&source.read()?).and_then(|package| package.describe_with_migration());
+        let (description, migration) = described.map_err(|invalid| invalid.0)?;
         let manifest = &description.manifest;
         let value = |(name, setting): (&String, &witmoot_catalog::Setting)| {
-            Some((name.clone(), chosen.get(name).or(setting.default.as_ref())?.clone()))
+            Some((name.clone(), record.settings.get(name).or(setting.default.as_ref())?.clone()))
         };
         let settings: BTreeMap<_, _> = manifest.settings.iter().filter_map(value).collect();
         let origin = |rule: &NetworkRule| match rule {
@@ -94,9 +73,10 @@ impl Plugin {
             collections: manifest.collections.iter().map(collection).collect(),
             settings,
             description: Arc::new(description),
+            migration: migration.map(Arc::new),
             source,
-            linked: OnceLock::new(),
-            linking: Mutex::new(()),
+            linked: Arc::default(),
+            linking: Arc::default(),
         })
     }
 
@@ -119,40 +99,38 @@ impl Plugin {
     }
 
     fn linked(&self, run: &Run) -> Result<&Linked, Failure> {
-        self.linked.get().map_or_else(
-            || {
-                run.excuse(|| {
-                    let _alone = self.linking.lock();
-                    let read = || self.source.read().map_err(wasmtime::Error::msg);
-                    get_or_try_init(&self.linked, || link(&run.host, &self.description, self.source.digest(), read))
-                        .map_err(|why| broken(self.name(), &why))
-                })
-            },
-            Ok,
-        )
+        match self.linked.get() {
+            Some(linked) => Ok(linked),
+            None => run.excuse(|| self.link(&run.host)).map_err(|why| broken(self.name(), &why)),
+        }
+    }
+
+    /// Compiles the package and checks it against its description and the host.
+    pub(super) fn link(&self, host: &Shared) -> Result<&Linked, String> {
+        let _alone = self.linking.lock();
+        get_or_try_init(&self.linked, || {
+            let component = host.cache.load(self.source.code(), || self.source.read().map_err(wasmtime::Error::msg));
+            let component = component.map_err(|error| format!("it cannot be compiled: {}", one_line(&error)))?;
+            let linked = host.plugin_linker().and_then(|linker| {
+                let mut linker = linker.clone();
+                link_imports(&mut linker, &self.description)?;
+                linker.instantiate_pre(&component)
+            });
+            let linked = linked
+                .map_err(|error| format!("it imports something that this host does not offer: {}", one_line(&error)))?;
+            let export = |operation: &Operation| {
+                let interface = operation.interface.as_deref().and_then(|name| component.get_export_index(None, name));
+                let found = component.get_export_index(interface.as_ref(), operation.function.wit_name.as_str());
+                found.ok_or_else(|| format!("it does not export `{}`, as its WIT says; pack it again", operation.name))
+            };
+            let functions = self.description.operations.iter().chain(self.migration.as_deref());
+            Ok(Linked { component: linked, exports: functions.map(export).collect::<Result<_, _>>()? })
+        })
     }
 }
 
-/// Compiles a package and checks it against its description and the host.
-pub(super) fn link<Bytes: AsRef<[u8]>>(
-    host: &Shared,
-    description: &Arc<Description>,
-    digest: &str,
-    read: impl FnOnce() -> wasmtime::Result<Bytes>,
-) -> Result<Linked, String> {
-    let component = host.cache.load(digest, read).map_err(|error| format!("it cannot be compiled: {error:#}"))?;
-    let linked = host.plugin_linker().and_then(|linker| {
-        let mut linker = linker.clone();
-        link_imports(&mut linker, description)?;
-        linker.instantiate_pre(&component)
-    });
-    let linked = linked.map_err(|error| format!("it imports something that this host does not offer: {error:#}"))?;
-    let export = |operation: &Operation| {
-        let interface = operation.interface.as_deref().and_then(|name| component.get_export_index(None, name));
-        let found = component.get_export_index(interface.as_ref(), operation.function.wit_name.as_str());
-        found.ok_or_else(|| format!("it does not export `{}`, as its WIT says; pack it again", operation.name))
-    };
-    Ok(Linked { component: linked, exports: description.operations.iter().map(export).collect::<Result<_, _>>()? })
+fn one_line(error: &wasmtime::Error) -> String {
+    excerpt(&format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" "), MAX_CAUSE_CHARS)
 }
 
 pub(super) fn broken(name: &str, why: &str) -> Failure {
@@ -160,8 +138,16 @@ pub(super) fn broken(name: &str, why: &str) -> Failure {
 }
 
 impl Target {
+    /// The migration of a plugin that has one. It may be undone or rehearsed, so it gets no files or commands.
+    pub(super) fn migration(plugin: &Plugin) -> Self {
+        let mut plugin = plugin.clone();
+        (plugin.grants.files, plugin.grants.command) = (None, false);
+        Self { index: plugin.description.operations.len(), plugin: Arc::new(plugin) }
+    }
+
     pub(crate) fn operation(&self) -> &Operation {
-        &self.plugin.description.operations[self.index]
+        let operation = self.plugin.description.operations.get(self.index).or(self.plugin.migration.as_deref());
+        operation.expect("a target is an operation or the migration")
     }
 
     pub(crate) fn step(&self) -> Step {

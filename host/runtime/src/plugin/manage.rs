@@ -1,149 +1,133 @@
 //! The operator's changes to plugins. None of this is in the catalog, so no agent can reach it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
-use witmoot_catalog::{Description, Package, digest, fold};
-use witmoot_store::{Draft, Transaction, write_atomically};
+use anyhow::{Result, anyhow, bail, ensure};
+use witmoot_catalog::{Description, fold, without_signature};
 
-use super::Registry;
+use super::Halt;
+use super::change::Change;
 use super::installed::Installed;
-use super::loaded::{Source, link};
 use super::registry::Slot;
+use super::source::Source;
 use crate::Caller;
 use crate::host::Shared;
 
 pub struct Plugins<'a> {
-    pub(crate) host: &'a Shared,
+    pub(crate) host: &'a Arc<Shared>,
     pub(crate) operator: &'a Caller,
-}
-
-/// A package that has been read and can be shown to the operator. Nothing of it has been compiled.
-pub struct Candidate {
-    pub description: Arc<Description>,
-    pub digest: String,
-    bytes: Vec<u8>,
 }
 
 pub struct Listing {
     pub name: String,
     pub built_in: bool,
     pub digest: String,
-    /// Or why it cannot run.
+    /// Or why it cannot be loaded.
     pub description: Result<Arc<Description>, String>,
+    pub halt: Option<Halt>,
+    pub disabled: bool,
+    pub publisher: Option<String>,
+    pub signer: Option<String>,
+    /// The digest of the version that a rollback returns to.
+    pub previous: Option<String>,
     pub settings: BTreeMap<String, String>,
 }
 
 impl Plugins<'_> {
-    pub const MAX_PACKAGE_BYTES: usize = 128 << 20;
-
     pub fn list(&self) -> Result<Vec<Listing>> {
-        let listing = |slot: &Arc<Slot>| {
-            let plugin = slot.load();
-            Listing {
-                name: slot.record.name.clone(),
-                built_in: matches!(slot.source, Source::BuiltIn(_)),
-                digest: slot.source.digest().to_owned(),
-                settings: plugin.as_ref().map(|plugin| plugin.settings.clone()).unwrap_or_default(),
-                description: plugin.map(|plugin| plugin.description.clone()),
-            }
-        };
-        Ok(self.host.registry()?.slots.values().map(listing).collect())
+        Ok(self.host.registry()?.slots.values().map(|slot| listing(slot)).collect())
     }
 
-    pub fn examine(&self, bytes: Vec<u8>) -> Result<Candidate> {
-        let description = Package::read(&bytes)?.describe()?;
-        let (registry, name) = (self.host.registry()?, &description.manifest.name);
-        match registry.slots.get(&fold(name)) {
-            Some(slot) if matches!(slot.source, Source::BuiltIn(_)) => {
-                bail!("the name `{name}` belongs to a built-in plugin; rename this one")
-            }
-            Some(slot) if slot.record.name != *name => {
-                bail!("the name `{name}` is too like that of the installed `{}`; rename one", slot.record.name)
-            }
-            _ => {}
-        }
-        check_imports(&registry, &description)?;
-        Ok(Candidate { description: Arc::new(description), digest: digest(&bytes), bytes })
+    pub fn get(&self, name: &str) -> Result<Listing> {
+        self.host.registry()?.slot(name).map(|slot| listing(slot))
     }
 
-    /// Installs a plugin, or replaces its version. Its settings and data stay.
-    pub fn install(&self, candidate: &Candidate) -> Result<()> {
-        let Candidate { description, digest, bytes } = candidate;
-        let (name, version) = (&description.manifest.name, &description.manifest.version);
-        link(self.host, description, digest, || Ok(bytes)).map_err(|why| anyhow!("`{name}` cannot run: {why}"))?;
-        let file = self.host.home.plugin_file(digest);
-        write_atomically(&file, bytes).with_context(|| format!("cannot write {}", file.display()))?;
-        self.change("plugin.install", format!("Installed {name} {version} ({digest})"), |transaction| {
-            let settings = Installed::get(transaction, name)?.unwrap_or_default().settings;
-            Installed { name: name.clone(), digest: Some(digest.clone()), settings }.put(transaction)
-        })
-    }
-
-    /// Its records stay in each project's store, for the day that it is installed again.
-    pub fn remove(&self, name: &str) -> Result<()> {
+    /// The package of a plugin that may run, without its signature: for a throwaway home, which trusts no key.
+    pub fn package(&self, name: &str) -> Result<Vec<u8>> {
         let registry = self.host.registry()?;
-        let slot = find(&registry, name)?;
-        let name = &slot.record.name;
-        if let Source::BuiltIn(_) = slot.source {
-            bail!("`{name}` is built in, so it cannot be removed");
-        }
-        let imports_it = |plugin: &Arc<super::Plugin>| plugin.description.imports.iter().any(|i| i.provider == *name);
-        if let Some(importer) = registry.slots.values().flat_map(|slot| slot.load()).find(imports_it) {
-            bail!("`{}` imports `{name}`; remove it first", importer.name());
-        }
-        self.change("plugin.remove", format!("Removed {name}"), |tx| Installed::delete(tx, name).map(drop))
+        let slot = registry.slot(name)?;
+        slot.runnable()?;
+        Ok(without_signature(&slot.source.read().map_err(anyhow::Error::msg)?)?.to_vec())
+    }
+
+    /// The plugins that the operator's choices keep from running. It reads no file.
+    pub fn halted(&self) -> Result<Vec<String>> {
+        let registry = self.host.registry()?;
+        Ok(registry.slots.values().filter(|slot| slot.halt.is_some()).map(|slot| slot.record.name.clone()).collect())
+    }
+
+    /// Its records stay in each project's store, and so its name stays its publisher's.
+    pub fn remove(&self, name: &str) -> Result<()> {
+        self.change("plugin.remove", |registry| {
+            let slot = registry.slot(name)?;
+            let name = &slot.record.name;
+            if let Source::BuiltIn(_) = slot.source {
+                bail!(
+                    "`{name}` is built in, so it cannot be removed; turn it off with `witmoot plugin disable {name}`"
+                );
+            } else if let Some(importer) = registry.importers(name).next() {
+                bail!("`{}` imports `{name}`; remove it first", importer.name());
+            }
+            Ok(Change::new(format!("Removed {name}")).put_plugin(&slot.record.vacated()))
+        })?;
+        self.sweep();
+        Ok(())
+    }
+
+    /// Lets any publisher have the name of a removed plugin, and with it that plugin's records.
+    /// `confirm` is told whose it is.
+    pub fn release(&self, name: &str, confirm: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+        let bound = |registry: &super::Registry| {
+            ensure!(
+                !registry.slots.contains_key(&fold(name)),
+                "`{name}` is installed; first run `witmoot plugin remove {name}`"
+            );
+            let bound = registry.record(name).and_then(|record| Some((record.clone(), record.publisher.clone()?)));
+            bound.ok_or_else(|| anyhow!("the name {name:?} belongs to no publisher"))
+        };
+        confirm(&bound(&*self.host.registry()?)?.1)?;
+        self.change("plugin.release", |registry| {
+            let (record, publisher) = bound(registry)?;
+            let change = Change::new(format!("Released the name {} from {publisher}", record.name));
+            Ok(change.put_plugin(&Installed { publisher: None, ..record }))
+        })
     }
 
     /// With no value, the setting goes back to its default.
     pub fn set(&self, name: &str, setting: &str, value: Option<&str>) -> Result<()> {
-        let registry = self.host.registry()?;
-        let slot = find(&registry, name)?;
-        let plugin = slot.load().map_err(|why| anyhow!("`{name}` cannot run: {why}"))?;
-        plugin.description.manifest.check_setting(setting, value)?;
-        self.change("plugin.set", format!("Set {setting} of {}", plugin.name()), |transaction| {
-            let mut record = Installed::get(transaction, name)?.unwrap_or_else(|| slot.record.clone());
+        self.edit("plugin.set", name, |slot, record| {
+            let plugin = slot.load().map_err(|why| anyhow!("`{name}` cannot run: {why}"))?;
+            plugin.description.manifest.check_setting(setting, value)?;
             match value {
                 Some(value) => record.settings.insert(setting.to_owned(), value.to_owned()),
                 None => record.settings.remove(setting),
             };
-            record.put(transaction)
+            Ok(format!("Set {setting} of {}", record.name))
         })
     }
 
-    fn change(
-        &self,
-        command: &str,
-        summary: String,
-        work: impl Fn(&mut Transaction) -> witmoot_store::Result<()>,
-    ) -> Result<()> {
-        let draft = Draft::command(self.operator.stamp(), command, summary);
-        let system = self.host.stores.get(&self.host.home.system())?;
-        Ok(system.transact(|transaction| work(transaction).and_then(|()| transaction.finish(draft.clone())))?)
+    pub fn set_disabled(&self, name: &str, disabled: bool) -> Result<()> {
+        let (command, verb) = if disabled { ("plugin.disable", "Disabled") } else { ("plugin.enable", "Enabled") };
+        self.edit(command, name, |_, record| {
+            record.disabled = disabled;
+            Ok(format!("{verb} {}", record.name))
+        })
     }
 }
 
-fn find<'a>(registry: &'a Registry, name: &str) -> Result<&'a Arc<Slot>> {
-    registry.slots.get(&fold(name)).ok_or_else(|| anyhow!("there is no plugin {name:?}; see `witmoot plugin list`"))
-}
-
-/// Every import must have its provider, and none may lead back to the importer.
-fn check_imports(registry: &Registry, importer: &Description) -> Result<()> {
-    let name = &importer.manifest.name;
-    let mut pending: Vec<_> = importer.imports.iter().map(|import| vec![import.provider.clone()]).collect();
-    let mut seen = BTreeSet::new();
-    while let Some(chain) = pending.pop() {
-        let last = &chain[chain.len() - 1];
-        if fold(last) == fold(name) {
-            bail!("`{name}` would import itself, through {}; break the cycle", chain.join(" and "));
-        }
-        let Some(Ok(plugin)) = registry.plugin(last).filter(|_| seen.insert(last.clone())) else { continue };
-        let onward = plugin.description.imports.iter();
-        pending.extend(onward.map(|import| chain.iter().chain([&import.provider]).cloned().collect()));
+fn listing(slot: &Slot) -> Listing {
+    let (plugin, record) = (slot.load(), &slot.record);
+    Listing {
+        name: record.name.clone(),
+        built_in: matches!(slot.source, Source::BuiltIn(_)),
+        digest: slot.source.digest().to_owned(),
+        halt: slot.halt.clone(),
+        disabled: record.disabled,
+        publisher: record.digest.as_ref().and(record.publisher.clone()),
+        signer: record.signer.clone(),
+        previous: record.previous.clone(),
+        settings: plugin.as_ref().map(|plugin| plugin.settings.clone()).unwrap_or_default(),
+        description: plugin.map(|plugin| plugin.description.clone()),
     }
-    for import in &importer.imports {
-        import.functions.iter().try_for_each(|function| registry.provider(import, function).map(drop))?;
-    }
-    Ok(())
 }

@@ -1,10 +1,22 @@
-//! Plugins: which there are, loading them on first use, and the operator's changes to them.
+//! Plugins: which there are, whose may run, loading them on first use, and the operator's changes to them.
 
+mod change;
+mod install;
 mod installed;
+mod keyring;
 mod loaded;
 mod manage;
+pub(crate) mod migration;
 mod registry;
+mod review;
+mod source;
+mod system;
+mod trust;
 
+pub use install::Candidate;
+pub use keyring::Keyring;
 pub(crate) use loaded::{Plugin, Target};
-pub use manage::{Candidate, Listing, Plugins};
+pub use manage::{Listing, Plugins};
 pub(crate) use registry::Registry;
+pub use review::Review;
+pub use trust::{Halt, Trust, TrustedKey};

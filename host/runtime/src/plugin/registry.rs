@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use witmoot_catalog::{Finder, Function, Import, Manifest, fold, nearest};
-use witmoot_store::Snapshot;
+use witmoot_store::{Collection, Records};
 
-use super::installed::Installed;
-use super::loaded::{Source, broken};
-use super::{Plugin, Target};
+use super::installed::{Installed, PLUGINS};
+use super::loaded::broken;
+use super::source::Source;
+use super::trust::{KEYS, RULES};
+use super::{Halt, Plugin, Target, Trust, system};
 use crate::Failure;
 use crate::failure::{code, excerpt};
 use crate::host::Shared;
@@ -16,50 +18,90 @@ use crate::run::get_or_try_init;
 
 #[derive(Default)]
 pub(crate) struct Registry {
-    /// The system store's last entry when this was read.
-    pub(crate) seq: u64,
+    /// The hash of the system store's last entry when this was read.
+    pub(crate) head: Option<String>,
     /// By folded name.
     pub(super) slots: BTreeMap<String, Arc<Slot>>,
+    /// What is left of removed plugins, by folded name.
+    vacated: BTreeMap<String, Installed>,
+    pub(super) trust: Trust,
     index: OnceLock<(Vec<Target>, Finder)>,
 }
 
 pub(super) struct Slot {
     pub(super) record: Installed,
     pub(super) source: Source,
+    pub(super) halt: Option<Halt>,
     plugin: OnceLock<Arc<Plugin>>,
 }
 
 impl Registry {
+    /// All that [`Registry::read`] reads.
+    pub(crate) fn collections() -> Vec<&'static Collection> {
+        vec![&PLUGINS, &KEYS, &RULES]
+    }
+
     /// Plugins that are as they were in `before` are carried over, compiled code and all.
-    pub(crate) fn read(host: &Shared, system: Option<&mut Snapshot>, before: &Self) -> witmoot_store::Result<Self> {
-        let (seq, records) = match system {
-            Some(snapshot) => (snapshot.last_seq()?, Installed::all(snapshot.records())?),
-            None => (0, Vec::new()),
+    pub(crate) fn read(
+        host: &Shared,
+        head: Option<String>,
+        system: Option<&mut Records>,
+        before: &Self,
+    ) -> witmoot_store::Result<Self> {
+        let (records, trust): (Vec<Installed>, _) = match system {
+            Some(records) => (system::read_all(records, &PLUGINS)?, Trust::read(records)?),
+            None => Default::default(),
         };
-        let mut found = BTreeMap::new();
-        for record in &records {
-            let Some(digest) = record.digest.clone() else { continue };
-            let source = Source::File { path: host.home.plugin_file(&digest), digest };
-            found.insert(fold(&record.name), (record.clone(), source));
+        let (mut found, mut vacated) = (BTreeMap::new(), BTreeMap::new());
+        for record in records {
+            if let Some(digest) = record.digest.clone() {
+                let source = Source::file(&host.home, digest, record.code.clone());
+                found.insert(fold(&record.name), (record, source));
+            } else {
+                vacated.insert(fold(&record.name), record);
+            }
         }
         for component in host.built_in {
             // A plugin installed before this name was built in keeps it, so that its users' scripts go on working.
-            found.entry(fold(component.name)).or_insert_with(|| {
-                let record = records.iter().find(|record| record.name == component.name).cloned();
-                let record =
-                    record.unwrap_or_else(|| Installed { name: component.name.into(), ..Installed::default() });
+            found.entry(fold(component.name)).or_insert_with_key(|key| {
+                let record = Installed { name: component.name.into(), ..vacated.remove(key).unwrap_or_default() };
                 (record, Source::BuiltIn(*component))
             });
         }
         let slot = |(key, (record, source)): (String, (Installed, Source))| {
-            let kept = before.slots.get(&key).filter(|slot| slot.record == record).cloned();
-            (key, kept.unwrap_or_else(|| Arc::new(Slot { record, source, plugin: OnceLock::new() })))
+            let halt = trust.halt(&record);
+            let kept = before.slots.get(&key).filter(|slot| slot.record == record && slot.halt == halt).cloned();
+            (key, kept.unwrap_or_else(|| Arc::new(Slot { record, source, halt, plugin: OnceLock::new() })))
         };
-        Ok(Self { seq, slots: found.into_iter().map(slot).collect(), index: OnceLock::new() })
+        Ok(Self { head, slots: found.into_iter().map(slot).collect(), vacated, trust, index: OnceLock::new() })
     }
 
+    /// A plugin to call, or why it cannot be called.
     pub(crate) fn plugin(&self, name: &str) -> Option<Result<Arc<Plugin>, Failure>> {
-        self.slots.get(&fold(name)).map(|slot| slot.load().map_err(|why| broken(&slot.record.name, &why)))
+        self.slots.get(&fold(name)).map(|slot| slot.runnable())
+    }
+
+    /// A plugin that has been loaded already.
+    pub(crate) fn loaded(&self, name: &str) -> Option<Arc<Plugin>> {
+        self.slots.get(&fold(name))?.plugin.get().cloned()
+    }
+
+    /// For the operator's commands.
+    pub(super) fn slot(&self, name: &str) -> anyhow::Result<&Arc<Slot>> {
+        let slot = self.slots.get(&fold(name));
+        slot.ok_or_else(|| anyhow::anyhow!("there is no plugin {name:?}; see `witmoot plugin list`"))
+    }
+
+    /// The record of a plugin that is there, or was.
+    pub(super) fn record(&self, name: &str) -> Option<&Installed> {
+        self.slots.get(&fold(name)).map(|slot| &slot.record).or_else(|| self.vacated.get(&fold(name)))
+    }
+
+    /// Stopped ones too. It loads every plugin.
+    pub(super) fn importers(&self, provider: &str) -> impl Iterator<Item = Arc<Plugin>> {
+        let provider = fold(provider);
+        let plugins = self.slots.values().flat_map(|slot| slot.load());
+        plugins.filter(move |plugin| plugin.description.imports.iter().any(|import| fold(&import.provider) == provider))
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Result<Target, Failure> {
@@ -75,7 +117,7 @@ impl Registry {
             let hint = match (inside.is_empty(), nearest(&name, names())) {
                 (false, _) => format!("it holds {}", excerpt(&inside.join(", "), 400)),
                 (true, Some(meant)) => format!("did you mean `{meant}`? `catalog.find(text)` looks for others"),
-                (true, None) => "no plugin is installed".into(),
+                (true, None) => "no plugin is running".into(),
             };
             Failure::new(code::UNKNOWN_OPERATION, format!("there is no operation `{name}`; {hint}")).of(&name)
         })
@@ -91,7 +133,7 @@ impl Registry {
         Ok(Target { plugin, index })
     }
 
-    /// The operations of every plugin that loads.
+    /// The operations of every plugin that can run.
     pub(crate) fn operations(&self) -> &[Target] {
         &self.index().0
     }
@@ -102,15 +144,16 @@ impl Registry {
         finder.find(text, limit).into_iter().map(|(position, score)| (&targets[position], score))
     }
 
-    /// Collects something from the manifest of every plugin that loads.
+    /// Collects something from the manifest of every plugin that can run.
     pub(crate) fn gather<T>(&self, from: impl Fn(&Manifest) -> Vec<T>) -> Vec<T> {
-        self.slots.values().flat_map(|slot| slot.load()).flat_map(|plugin| from(&plugin.description.manifest)).collect()
+        let plugins = self.slots.values().flat_map(|slot| slot.runnable());
+        plugins.flat_map(|plugin| from(&plugin.description.manifest)).collect()
     }
 
     fn index(&self) -> &(Vec<Target>, Finder) {
         self.index.get_or_init(|| {
             let mut targets = Vec::new();
-            for slot in self.slots.values() {
+            for slot in self.slots.values().filter(|slot| slot.halt.is_none()) {
                 match slot.load() {
                     Ok(plugin) => {
                         let indexes = 0..plugin.description.operations.len();
@@ -126,8 +169,16 @@ impl Registry {
 }
 
 impl Slot {
+    /// Describes the plugin, whether or not it may run.
     pub(super) fn load(&self) -> Result<Arc<Plugin>, String> {
-        get_or_try_init(&self.plugin, || Plugin::load(self.source.clone(), &self.record.settings).map(Arc::new))
-            .cloned()
+        self.source.check_unaltered()?;
+        get_or_try_init(&self.plugin, || Plugin::load(self.source.clone(), &self.record).map(Arc::new)).cloned()
+    }
+
+    pub(super) fn runnable(&self) -> Result<Arc<Plugin>, Failure> {
+        match &self.halt {
+            Some(halt) => Err(Failure { code: code::DENIED.into(), ..broken(&self.record.name, &halt.to_string()) }),
+            None => self.load().map_err(|why| broken(&self.record.name, &why)),
+        }
     }
 }

@@ -1,18 +1,33 @@
-//! The operator's commands for installed plugins.
+//! The commands that sign, install and look after plugins.
 
-use anyhow::{Context, Result, ensure};
+mod approve;
+mod show;
+mod sign;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use clap::Subcommand;
-use serde_json::json;
-use witmoot_catalog::{Description, NetworkRule};
-use witmoot_runtime::{Listing, Plugins, Role};
+use witmoot_runtime::{Plugins, Role};
 
 use crate::site::{RunArgs, Site};
 use crate::terminal::{self, say};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Install a plugin file, or replace the version that is installed
+    /// Sign a plugin file or a compiled script
+    Sign {
+        file: PathBuf,
+        /// One of your keys [default: the secret key in WITMOOT_SIGNING_KEY]
+        #[arg(long, value_name = "NAME")]
+        key: Option<String>,
+        /// [default: the file itself]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Install a plugin, or replace the version that is installed
     Install {
+        /// A file, https://HOST/PATH[#sha256=DIGEST] or oci://HOST/REPOSITORY[:TAG|@sha256:DIGEST]
         source: String,
         /// Accept a plugin that nobody has signed
         #[arg(long)]
@@ -27,82 +42,97 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Remove a plugin; its records stay in the projects' stores
+    /// Show who signed a plugin or a file, what it asks for and what it offers
+    Inspect {
+        /// An installed plugin's name, or any source that `install` takes
+        #[arg(value_name = "NAME|SOURCE")]
+        subject: String,
+        /// Print a JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Return to the version that the installed one replaced
+    Rollback {
+        name: String,
+        /// Approve what it asks for beyond the installed one, without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Remove a plugin; its records stay in the projects' stores, and its name stays its publisher's
     Remove { name: String },
+    /// Let another publisher have a removed plugin's name, and with it the records
+    Release {
+        name: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Turn a plugin off, a built-in one too
+    Disable { name: String },
+    /// Turn a disabled plugin on again
+    Enable { name: String },
     /// Give one of a plugin's settings a value, or with no value its default
     Set { name: String, setting: String, value: Option<String> },
 }
 
+/// What the operator has agreed to beforehand.
+#[derive(Clone, Copy)]
+pub(super) struct Consent {
+    pub(super) allow_unsigned: bool,
+    pub(super) yes: bool,
+}
+
 pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
-    let (host, operator) = (site.start(&RunArgs::default())?, site.caller(Role::Operator)?);
-    manage(&host.0.plugins(&operator), command)
-}
-
-fn manage(plugins: &Plugins, command: Command) -> Result<()> {
-    match command {
+    let done = match command {
+        Command::Sign { file, key, output } => return sign::sign(site, &file, key.as_deref(), output.as_deref()),
         Command::Install { source, allow_unsigned, yes } => {
-            let bytes = super::distribute::fetch(&source)?;
-            let candidate = plugins.examine(bytes).with_context(|| format!("cannot install {source}"))?;
-            let manifest = &candidate.description.manifest;
-            ensure!(allow_unsigned, "`{}` is not signed; pass --allow-unsigned if you trust its source", manifest.name);
-            say(&format!("{} {}: {}", manifest.name, manifest.version, manifest.description))?;
-            say(&format!("It may:\n{}", permissions(&candidate.description).join("\n")))?;
-            terminal::confirm(&format!("Install {} with these permissions?", manifest.name), yes)?;
-            plugins.install(&candidate)?;
-            say(&format!("Installed {} {}", manifest.name, manifest.version))?;
+            return install(site, super::distribute::fetch(&source)?, Consent { allow_unsigned, yes });
         }
-        Command::List { json: true } => {
-            terminal::say_json(&plugins.list()?.iter().map(describe).collect::<serde_json::Value>().to_string())?
+        Command::List { json } => return with_plugins(site, |plugins| show::list(plugins, json)),
+        Command::Inspect { subject, json } if subject.contains(['.', '/', '\\', ':']) || subject == "-" => {
+            let bytes = super::distribute::fetch(&subject)?;
+            return with_plugins(site, |plugins| show::file(plugins, &bytes, json));
         }
-        Command::List { json: false } => terminal::say_table(&plugins.list()?.iter().map(row).collect::<Vec<_>>())?,
-        Command::Remove { name } => {
-            plugins.remove(&name)?;
-            say(&format!("Removed {name}"))?;
+        Command::Inspect { subject, json } => return with_plugins(site, |p| show::installed(p, &subject, json)),
+        Command::Rollback { name, yes } => {
+            return with_plugins(site, |plugins| {
+                let previous = plugins.examine_previous(&name).with_context(|| format!("cannot roll back {name}"))?;
+                approve::install(plugins, &previous, yes, "Rolled back to")
+            });
         }
-        Command::Set { name, setting, value } => {
-            plugins.set(&name, &setting, value.as_deref())?;
-            say(&format!("Set {setting} of {name} to {}", value.as_deref().unwrap_or("its default")))?;
+        Command::Remove { name } => with_plugins(site, |p| p.remove(&name)).map(|()| format!("Removed {name}")),
+        Command::Release { name, yes } => {
+            let confirm = |publisher: &str| {
+                terminal::confirm(
+                    &format!("Let any publisher have the name {name}, and the records that {publisher}'s plugin kept?"),
+                    yes,
+                )
+            };
+            with_plugins(site, |p| p.release(&name, confirm)).map(|()| format!("Released the name {name}"))
         }
-    }
-    Ok(())
-}
-
-fn permissions(plugin: &Description) -> Vec<String> {
-    let manifest = &plugin.manifest;
-    let network = manifest.permissions.network.iter().map(|rule| match rule {
-        NetworkRule::Origin(origin) => format!("reach {origin}"),
-        NetworkRule::Setting(name) => {
-            let default = manifest.settings[name].default.as_deref().unwrap_or("none");
-            format!("reach the address in its setting {name} (by default {default})")
+        Command::Disable { name } => {
+            with_plugins(site, |p| p.set_disabled(&name, true)).map(|()| format!("Disabled {name}"))
         }
-    });
-    let mut lines: Vec<String> = network.collect();
-    lines.extend(plugin.imports.iter().map(|import| format!("call {}", import.interface)));
-    lines.extend(manifest.permissions.catalog.then(|| "call any operation that its caller may".into()));
-    lines.extend(manifest.permissions.model.then(|| "ask the caller's language model".into()));
-    lines.extend((!manifest.collections.is_empty()).then(|| "keep records of its own".into()));
-    lines.extend(lines.is_empty().then(|| "only compute".into()));
-    lines.iter().map(|line| format!("  - {line}")).collect()
-}
-
-fn row(listing: &Listing) -> Vec<String> {
-    let (version, about) = match &listing.description {
-        Ok(plugin) => (plugin.manifest.version.to_string(), plugin.manifest.description.clone()),
-        Err(why) => (String::new(), format!("cannot run: {why}")),
+        Command::Enable { name } => with_plugins(site, |plugins| {
+            plugins.set_disabled(&name, false)?;
+            let still = plugins.get(&name)?.halt.map(|halt| format!(", but it still cannot run: {halt}"));
+            Ok(format!("Enabled {name}{}", still.unwrap_or_default()))
+        }),
+        Command::Set { name, setting, value } => with_plugins(site, |p| p.set(&name, &setting, value.as_deref()))
+            .map(|()| format!("Set {setting} of {name} to {}", value.as_deref().unwrap_or("its default"))),
     };
-    vec![listing.name.clone(), version, if listing.built_in { "built in" } else { "unsigned" }.into(), about]
+    Ok(say(&done?)?)
 }
 
-fn describe(listing: &Listing) -> serde_json::Value {
-    let manifest = listing.description.as_ref().ok().map(|plugin| &plugin.manifest);
-    json!({
-        "name": listing.name,
-        "version": manifest.map(|manifest| &manifest.version),
-        "description": manifest.map(|manifest| &manifest.description),
-        "builtIn": listing.built_in,
-        "digest": listing.digest,
-        "permissions": manifest.map(|manifest| &manifest.permissions),
-        "settings": listing.settings,
-        "error": listing.description.as_ref().err(),
+/// Checks a package, asks for approval if it needs any, and installs it.
+pub(super) fn install(site: &Site, bytes: Vec<u8>, consent: Consent) -> Result<()> {
+    with_plugins(site, |plugins| {
+        let candidate = plugins.examine(bytes, consent.allow_unsigned).context("cannot install the plugin")?;
+        approve::install(plugins, &candidate, consent.yes, "Installed")
     })
+}
+
+pub(super) fn with_plugins<T>(site: &Site, work: impl FnOnce(&Plugins) -> Result<T>) -> Result<T> {
+    let (host, operator) = (site.start(&RunArgs::default())?, site.caller(Role::Operator)?);
+    work(&host.0.plugins(&operator))
 }

@@ -1,0 +1,113 @@
+//! One of the operator's changes: its checks, its records and its ledger entry, in one transaction.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use witmoot_catalog::fold;
+use witmoot_store::{Collection, Draft, Transaction, write_atomically};
+
+use super::installed::{Installed, PLUGINS};
+use super::registry::Slot;
+use super::{Plugins, Registry, system};
+
+/// What to write. With no record, nothing goes on the ledger.
+#[derive(Default)]
+pub(super) struct Change<'a> {
+    summary: String,
+    records: Vec<(&'static Collection, String, String)>,
+    file: Option<(PathBuf, &'a [u8])>,
+}
+
+impl<'a> Change<'a> {
+    pub(super) fn new(summary: String) -> Self {
+        Self { summary, ..Self::default() }
+    }
+
+    pub(super) fn put(mut self, collection: &'static Collection, key: &str, record: &impl Serialize) -> Self {
+        self.records.push((collection, key.to_owned(), serde_json::json!(record).to_string()));
+        self
+    }
+
+    pub(super) fn put_plugin(self, record: &Installed) -> Self {
+        self.put(&PLUGINS, &fold(&record.name), record)
+    }
+
+    pub(super) fn with_file(self, path: PathBuf, bytes: &'a [u8]) -> Self {
+        Self { file: Some((path, bytes)), ..self }
+    }
+}
+
+impl Plugins<'_> {
+    /// Rewrites a plugin's record. `edit` returns the summary for the ledger.
+    pub(super) fn edit(
+        &self,
+        command: &str,
+        name: &str,
+        edit: impl Fn(&Slot, &mut Installed) -> Result<String>,
+    ) -> Result<()> {
+        self.change(command, |registry| {
+            let slot = registry.slot(name)?;
+            let mut record = slot.record.clone();
+            let change = Change::new(edit(slot, &mut record)?);
+            Ok(if record == slot.record { change } else { change.put_plugin(&record) })
+        })
+    }
+
+    /// `decide` is asked twice: first outside the transaction, so that a refusal makes no store and
+    /// holds up no writer, and then inside it, where its answer counts.
+    pub(super) fn change<'a>(&self, command: &str, decide: impl Fn(&Registry) -> Result<Change<'a>>) -> Result<()> {
+        let before = self.host.registry()?;
+        decide(&before)?;
+        self.with_system_locked(|transaction| {
+            let registry =
+                transaction.read(|mut records| Registry::read(self.host, None, Some(&mut records), &before))?;
+            let Change { summary, records, file } = decide(&registry)?;
+            // Under the lock, or another process's sweep could take it before its record is there.
+            if let Some((path, bytes)) = file {
+                write_atomically(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+            records.iter().try_for_each(|(collection, key, body)| transaction.put(collection, key, body))?;
+            if transaction.has_changes() {
+                transaction.finish(Draft::command(self.operator.stamp(), command, summary))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Deletes the files that no record refers to. One that stays is taken the next time.
+    pub(super) fn sweep(&self) {
+        let Ok(files) = self.host.home.plugins_dir().read_dir() else { return };
+        let files: Vec<_> = files.flatten().map(|entry| entry.path()).collect();
+        let swept = self.with_system_locked(|transaction| {
+            let records: Vec<Installed> = transaction.read(|mut records| system::read_all(&mut records, &PLUGINS))?;
+            let digests = records.iter().flat_map(|record| record.digest.iter().chain(&record.previous));
+            let kept: BTreeSet<_> = digests.map(|digest| self.host.home.plugin_file(digest)).collect();
+            for file in files.iter().filter(|file| is_ours(file) && !kept.contains(*file) && file.exists()) {
+                std::fs::remove_file(file).with_context(|| format!("cannot delete {}", file.display()))?;
+            }
+            Ok(())
+        });
+        if let Err(error) = swept {
+            tracing::warn!("files of old plugin versions remain: {error:#}");
+        }
+    }
+
+    fn with_system_locked(&self, work: impl Fn(&mut Transaction) -> Result<()>) -> Result<()> {
+        let system = self.host.stores.get(&self.host.home.system())?;
+        // The store has to see its own errors, to start again after one.
+        system.transact(|transaction| match work(transaction).map_err(anyhow::Error::downcast) {
+            Ok(()) => Ok(Ok(())),
+            Err(Ok(of_the_store)) => Err(of_the_store),
+            Err(Err(refusal)) => Ok(Err(refusal)),
+        })?
+    }
+}
+
+/// A package under its digest, or what a crash left of writing one.
+fn is_ours(file: &std::path::Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_digest = |stem: &str| stem.len() == 64 && stem.bytes().all(|byte| byte.is_ascii_hexdigit());
+    name.starts_with(".tmp") || name.strip_suffix(".wasm").is_some_and(is_digest)
+}
