@@ -197,6 +197,8 @@ fn a_file_may_be_named_by_a_url_or_piped_in() {
 fn the_progress_bar_is_for_a_terminal_only() {
     let (registry, witmoot) = (super::docker_registry::Registry::anonymous(), user().with("TERM", "xterm"));
     let file = package(&witmoot, "1.0.0").0;
+    witmoot.ok(&["key", "new", "ours"]);
+    witmoot.ok(&["plugin", "sign", &file, "--key", "ours"]);
     let on_terminal = |args: String| {
         let plain = witmoot.command(&[]);
         let mut script = std::process::Command::new("script");

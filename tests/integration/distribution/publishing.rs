@@ -28,6 +28,27 @@ fn a_published_plugin_installs_in_another_home_by_tag_and_by_digest() {
 }
 
 #[test]
+fn a_signature_travels_with_the_plugin() {
+    let (registry, author, reader) = (Registry::anonymous(), user(), user());
+    let (file, signed) = (package(&author, "1.0.0").0, registry.reference("probe:1.0.0"));
+    let unsigned = author.run(&["plugin", "publish", &file, &registry.reference("probe:unsigned")]);
+    assert_mentions(&unsigned.stderr, &["probe 1.0.0 is not signed"]);
+    let key = last_line(&author.ok(&["key", "new", "ours"]));
+    author.ok(&["plugin", "sign", &file, "--key", "ours"]);
+    author.ok(&["plugin", "publish", &file, &signed]);
+
+    reader.refused(&["plugin", "install", &signed, "--yes"]);
+    reader.ok(&["trust", "add", "acme", &key]);
+    assert_mentions(&reader.ok(&["plugin", "install", &signed, "--yes"]), &["Signed by acme"]);
+
+    let mut altered = std::fs::read(author.path(&file)).unwrap();
+    let at = altered.windows(13).position(|bytes| bytes == b"Does whatever").unwrap();
+    altered[at] = b'G';
+    author.write(&file, altered);
+    one_error(&author, &["plugin", "publish", &file, &registry.reference("probe:altered")], &["sign"]);
+}
+
+#[test]
 fn the_registry_holds_the_cncf_wasm_layout() {
     let (registry, author) = (Registry::anonymous(), user());
     let (file, bytes) = package(&author, "1.0.0+build.5");

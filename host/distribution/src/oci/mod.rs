@@ -29,6 +29,7 @@ pub enum OnConflict {
 
 pub struct Published {
     pub manifest: Manifest,
+    pub is_signed: bool,
     pub tagged: Reference,
     pub pinned: Reference,
     /// The tag held this package already, so nothing was sent.
@@ -68,7 +69,8 @@ pub(crate) fn push(
     on_conflict: OnConflict,
 ) -> Result<Published> {
     ensure!(target.digest.is_none(), "a digest comes from publishing and cannot be chosen; leave out `@sha256:...`");
-    let manifest = Package::read(&package)?.describe()?.manifest;
+    let parts = Package::read(&package)?;
+    let (manifest, is_signed) = (parts.describe()?.manifest, parts.signer().is_some());
     // A tag cannot hold the `+` of a version's build metadata.
     let tag = target.tag.clone().unwrap_or_else(|| manifest.version.to_string().replace('+', "_"));
     let tagged = target.tagged(&tag).context("the plugin's version cannot be the tag, so give one")?;
@@ -93,9 +95,9 @@ pub(crate) fn push(
     }
     let pin = |manifest: &[u8]| target.pinned_to(Digest::of(manifest));
     if let Some(held) = held.as_deref().filter(|held| is_ours(held)) {
-        return Ok(Published { manifest, tagged, pinned: pin(held), was_there: true, replaced: None });
+        return Ok(Published { manifest, is_signed, tagged, pinned: pin(held), was_there: true, replaced: None });
     }
     repository.put_manifest(&tag, artifact.manifest.clone())?;
     let replaced = held.as_deref().map(pin);
-    Ok(Published { manifest, tagged, pinned: pin(&artifact.manifest), was_there: false, replaced })
+    Ok(Published { manifest, is_signed, tagged, pinned: pin(&artifact.manifest), was_there: false, replaced })
 }

@@ -8,7 +8,7 @@ use witmoot_runtime::Plugins;
 
 use super::{index, on_conflict, progress};
 use crate::input;
-use crate::terminal::say;
+use crate::terminal::{note, say};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -30,10 +30,15 @@ pub(super) fn run(args: Args) -> Result<()> {
     };
     let package = input::read(&args.file, Plugins::MAX_PACKAGE_BYTES)?;
     let (index, on_conflict) = (args.index.as_deref().map(IndexFile::open).transpose()?, on_conflict(args.replace));
-    let Published { manifest, tagged, pinned, was_there, replaced } =
+    let Published { manifest, is_signed, tagged, pinned, was_there, replaced } =
         progress::shown("Publishing", |client| client.publish(package, &target, on_conflict))?;
 
     let plugin = format!("{} {}", manifest.name, manifest.version);
+    if !is_signed {
+        note(&format!(
+            "warning: {plugin} is not signed, so installing it needs --allow-unsigned; see `witmoot plugin sign`"
+        ));
+    }
     say(&match replaced {
         Some(replaced) => format!("Published {plugin} as {tagged}, in place of {replaced}"),
         None if was_there => format!("{plugin} is already published as {tagged}"),
