@@ -44,9 +44,18 @@ fn working_dir() -> Result<PathBuf> {
     here.context("the current folder cannot be read; change to another, or pass --project")
 }
 
+/// The git work tree that encloses the current folder.
+pub(crate) fn current_work_tree() -> Option<PathBuf> {
+    work_tree(&working_dir().ok()?).map(Path::to_owned)
+}
+
+fn work_tree(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|tree| tree.join(".git").is_file() || tree.join(".git/HEAD").is_file())
+}
+
 /// The main work tree of the enclosing repository, which its other work trees share.
 fn repository(folder: &Path) -> Option<PathBuf> {
-    let tree = folder.ancestors().find(|tree| tree.join(".git").is_file() || tree.join(".git/HEAD").is_file())?;
+    let tree = work_tree(folder)?;
     let shared = || {
         let link = fs::read_to_string(tree.join(".git")).ok()?;
         let own = tree.join(link.strip_prefix("gitdir:")?.trim());

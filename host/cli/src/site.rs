@@ -1,10 +1,12 @@
 //! Where a command works and for whom: the home, the project, the caller, and a host made of them.
 
-use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
+use witmoot_runtime::sandbox::{Level, Sandbox};
 use witmoot_runtime::{Caller, Component, Home, Host, Project, Role, Setup};
 
 use crate::{config, project};
@@ -31,6 +33,15 @@ pub(crate) struct RunArgs {
     /// The time limit of a run, such as 2s [default: 30s]
     #[arg(long, value_name = "TIME")]
     timeout: Option<String>,
+    /// What plugins with the `files` permission see: strict (/workspace), relaxed (and /project) or unrestricted (and /host) [default: relaxed]
+    #[arg(long, value_name = "LEVEL")]
+    sandbox: Option<Level>,
+    /// The folder that plugins see as /workspace [default: one for each project and identity, in the home]
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// The folder that plugins see as /project [default: this git work tree]
+    #[arg(long, value_name = "DIR")]
+    project_root: Option<PathBuf>,
 }
 
 pub(crate) struct Site {
@@ -76,7 +87,27 @@ impl Site {
 
     /// The caller of a command that runs guests.
     pub(crate) fn runner(&self, args: &RunArgs, default_role: Role) -> Result<Caller> {
-        self.caller(args.role.unwrap_or(default_role))
+        Ok(self.caller(args.role.unwrap_or(default_role))?.within(self.sandbox(args)?))
+    }
+
+    pub(crate) fn sandbox(&self, args: &RunArgs) -> Result<Arc<Sandbox>> {
+        let workspace = args.workspace.as_deref().map(|dir| {
+            let dir = expand_home(dir);
+            if !dir.exists() {
+                fs::create_dir_all(&dir).with_context(|| format!("--workspace: cannot create {}", dir.display()))?;
+            }
+            real_folder("--workspace", &dir)
+        });
+        let project_root = args.project_root.as_deref().map(|dir| real_folder("--project-root", &expand_home(dir)));
+        let private = [("store", path_variable("WITMOOT_DIR")), ("cache", cache_dir())];
+        let private =
+            private.into_iter().filter_map(|(what, dir)| Some(std::path::absolute(dir?).map(|dir| (what, dir))));
+        Ok(Arc::new(Sandbox {
+            level: args.sandbox.unwrap_or(Level::Relaxed),
+            workspace: workspace.transpose()?,
+            project_root: project_root.transpose()?.or_else(project::current_work_tree),
+            private: private.collect::<Result<_, _>>()?,
+        }))
     }
 
     pub(crate) fn start(&self, args: &RunArgs) -> Result<Running> {
@@ -84,8 +115,7 @@ impl Site {
         if let Some(timeout) = &args.timeout {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;
         }
-        let cache_dir = path_variable("WITMOOT_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("witmoot")));
-        let (home, project) = (self.home.clone(), self.project()?);
+        let (home, project, cache_dir) = (self.home.clone(), self.project()?, cache_dir());
         Host::new(Setup { home, project, cache_dir, limits, script_engine: SCRIPT_ENGINE, built_in: BUILT_IN })
             .map(Running)
     }
@@ -97,13 +127,26 @@ impl Drop for Running {
     }
 }
 
+pub(crate) fn cache_dir() -> Option<PathBuf> {
+    path_variable("WITMOOT_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("witmoot")))
+}
+
+fn real_folder(flag: &str, dir: &Path) -> Result<PathBuf> {
+    let real = dir.canonicalize().with_context(|| format!("{flag}: cannot use the folder {}", dir.display()))?;
+    ensure!(real.is_dir(), "{flag}: {} is a file; give a folder", dir.display());
+    Ok(real)
+}
+
 /// Clients' configuration files often leave a variable empty to mean that it is not set.
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Those files are read by no shell, so a leading `~` is expanded here.
 fn path_variable(name: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(env::var_os(name).filter(|value| !value.is_empty())?);
-    Some(path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or(path))
+    Some(expand_home(env::var_os(name).filter(|value| !value.is_empty())?.as_ref()))
+}
+
+/// Clients' configuration files are read by no shell, so a leading `~` is expanded here.
+fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.to_owned())
 }

@@ -1,5 +1,9 @@
+use std::sync::Arc;
+
 use sha2::{Digest, Sha256};
 use witmoot_catalog::Role;
+
+use crate::sandbox::Sandbox;
 
 /// Long enough for an e-mail address or a client's name and version.
 const MAX_NAME_BYTES: usize = 256;
@@ -10,6 +14,7 @@ pub struct Caller {
     identity: String,
     label: Option<String>,
     role: Role,
+    sandbox: Arc<Sandbox>,
 }
 
 impl Caller {
@@ -18,7 +23,15 @@ impl Caller {
     pub fn claimed(identity: &str, label: Option<&str>, role: Role) -> Result<Self, String> {
         check_name("an agent's name", identity)?;
         label.map(|label| check_name("a context label", label)).transpose()?;
-        Ok(Self { identity: identity.to_owned(), label: label.map(str::to_owned), role })
+        Ok(Self { identity: identity.to_owned(), label: label.map(str::to_owned), role, sandbox: Arc::default() })
+    }
+
+    pub fn within(self, sandbox: Arc<Sandbox>) -> Self {
+        Self { sandbox, ..self }
+    }
+
+    pub(crate) fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
     }
 
     pub fn identity(&self) -> &str {

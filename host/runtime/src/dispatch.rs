@@ -13,6 +13,7 @@ use crate::guest::{Isolate, Part};
 use crate::limits::Limit;
 use crate::plugin::Target;
 use crate::run::Run;
+use crate::sandbox::View;
 use crate::scope::Scope;
 use crate::{Failure, convert};
 
@@ -23,6 +24,8 @@ pub(crate) struct Call {
     pub(crate) place: Place,
     /// Why a capability was last refused, where WASI has no way to tell the guest.
     pub(crate) refusal: Option<String>,
+    /// Made on first use, as most calls touch no file.
+    pub(crate) view: Option<Arc<View>>,
 }
 
 /// Where a call is made from.
@@ -144,7 +147,7 @@ impl Admitted {
         }
         let steps = from.steps.iter().cloned().chain([step]).collect();
         let place = Place { scope, steps, kind: Some(operation.kind) };
-        let call = Call { run: run.clone(), target: self.target.clone(), place, refusal: None };
+        let call = Call { run: run.clone(), target: self.target.clone(), place, refusal: None, view: None };
         let (component, export) = self.target.linked(run)?;
 
         let mut results: Vec<_> = operation.function.result.iter().map(|_| Val::Bool(false)).collect();
@@ -159,7 +162,8 @@ impl Admitted {
         // Checked inside the transaction: a result that cannot be delivered must not be committed.
         let outcome = outcome.and_then(|()| convert::outcome(&operation.function, results.first(), run.limits()));
         outcome.map_err(|mut failure| {
-            if let Some(refusal) = isolate.guest().call().refusal.take() {
+            let call = isolate.guest().call();
+            if let Some(refusal) = call.refusal.take().or_else(|| call.view.as_ref()?.take_refusal()) {
                 failure.message = format!("{} ({refusal})", failure.message);
             }
             failure

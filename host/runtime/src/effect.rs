@@ -9,7 +9,8 @@ use crate::Failure;
 use crate::failure::excerpt;
 use crate::run::Run;
 
-const MAX_SUMMARY_CHARS: usize = 500;
+/// Room for the two longest paths of a rename, so that padding cannot push one off the ledger.
+const MAX_SUMMARY_CHARS: usize = 8_500;
 
 /// A side effect that has been announced. If it is dropped, its outcome is recorded as unknown.
 pub(crate) struct Effect {

@@ -10,12 +10,14 @@ use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use crate::Failure;
+use crate::capability::Files;
 use crate::dispatch::Call;
 use crate::engine::MAX_TABLE_ELEMENTS;
 use crate::failure::{code, excerpt};
 use crate::limits::Limit;
 use crate::logs::Console;
 use crate::run::Run;
+use crate::sandbox::Root;
 use crate::scope::Scope;
 use crate::script::Script;
 
@@ -142,6 +144,10 @@ impl Guest {
         }
     }
 
+    pub(crate) fn files(&mut self) -> Files<'_> {
+        Files { view: self.call().view(), table: &mut self.table }
+    }
+
     /// Adds a line to the run's logs, marked with the plugin that wrote it.
     pub(crate) fn log(&self, level: &str, message: &str) -> Result<(), Failure> {
         if self.scope().is_none_or(|scope| scope.should_log()) {
@@ -241,6 +247,7 @@ impl WasiView for Guest {
         let wasi = self.wasi.take().unwrap_or_else(|| {
             let console = Console::new(self.run.clone(), self.prefix());
             let mut builder = WasiCtx::builder();
+            builder.initial_cwd(Root::Workspace.name());
             builder.stdout(console.clone()).stderr(console.clone()).max_random_size(MAX_RANDOM_BYTES);
             (builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).build(), console)
         });

@@ -37,6 +37,8 @@ pub struct Limits {
     pub result: usize,
     /// A compiled script. Zero turns compiled scripts off.
     pub component: usize,
+    /// What a run's plugins write to files.
+    pub file_writes: usize,
     /// Runs under way at once.
     pub runs: usize,
     /// How long a caller waits for room.
@@ -56,6 +58,7 @@ pub(crate) enum Limit {
     Input,
     Output,
     Component,
+    FileWrites,
     Runs,
 }
 
@@ -73,6 +76,7 @@ impl Default for Limits {
             output: 32 * MIB,
             result: 24_000,
             component: 8 * MIB,
+            file_writes: 512 * MIB,
             runs: 64,
             queue: Duration::from_secs(10),
         }
@@ -80,7 +84,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    const NAMES: [&str; 13] = [
+    const NAMES: [&str; 14] = [
         "time",
         "write-time",
         "memory",
@@ -92,6 +96,7 @@ impl Limits {
         "output",
         "result",
         "component",
+        "file-writes",
         "runs",
         "queue",
     ];
@@ -111,6 +116,7 @@ impl Limits {
             "input" => size(value, 1..=256 * MIB).map(|bytes| self.input = bytes),
             "output" => size(value, 1..=256 * MIB).map(|bytes| self.output = bytes),
             "component" => size(value, 0..=128 * MIB).map(|bytes| self.component = bytes),
+            "file-writes" => size(value, 0..=usize::MAX >> 16).map(|bytes| self.file_writes = bytes),
             "calls" => count(value, 0..=1_000_000_000).map(|count| self.calls = count),
             "call-depth" => count(value, 1..=64).map(|count| self.call_depth = count),
             "result" => count(value, 100..=100_000_000).map(|count| self.result = count),
@@ -141,6 +147,9 @@ impl Limits {
                 ("component", "is refused, as compiled scripts are turned off".into(), "send source code")
             }
             Limit::Component => ("component", format!("is larger than {}", size(self.component)), "shrink it"),
+            Limit::FileWrites => {
+                ("file-writes", format!("would write more than {} to files", size(self.file_writes)), "write less")
+            }
             Limit::Runs => {
                 ("runs", format!("is busy: no sandbox came free within {}", time(self.queue)), "try again shortly")
             }

@@ -25,7 +25,8 @@ impl Client {
     /// `label` is the one that the call itself names.
     pub(crate) fn caller(&self, options: &Options, label: Option<&str>) -> Result<Caller, String> {
         let identity = self.agent.as_deref().or(options.identity.as_deref()).or(self.name.as_deref());
-        Caller::claimed(identity.unwrap_or(UNNAMED), label.or(self.label.as_deref()), options.role)
+        let caller = Caller::claimed(identity.unwrap_or(UNNAMED), label.or(self.label.as_deref()), options.role)?;
+        Ok(caller.within(options.sandbox.clone()))
     }
 }
 

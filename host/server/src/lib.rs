@@ -11,7 +11,10 @@ mod sampling;
 mod stdio;
 mod surface;
 
+use std::sync::Arc;
+
 use witmoot_runtime::Role;
+use witmoot_runtime::sandbox::Sandbox;
 
 pub use crate::http::{bind, serve_http};
 pub use crate::stdio::serve_stdio;
@@ -22,4 +25,5 @@ pub struct Options {
     /// Who they are, in place of the MCP client's name.
     pub identity: Option<String>,
     pub role: Role,
+    pub sandbox: Arc<Sandbox>,
 }

@@ -42,7 +42,8 @@ fn serve(
     mut runtime: Builder,
     transport: impl AsyncFnOnce(Host, Options) -> Result<()>,
 ) -> Result<()> {
-    let options = Options { identity: site.identity.clone(), role: args.run.role.unwrap_or(Role::Agent) };
+    let role = args.run.role.unwrap_or(Role::Agent);
+    let options = Options { identity: site.identity.clone(), role, sandbox: site.sandbox(&args.run)? };
     // A name that would be refused on every call is better refused now.
     options.identity.as_ref().map(|_| site.caller(options.role)).transpose()?;
     let host = site.start(&args.run)?;

@@ -2,6 +2,8 @@
 
 mod caller;
 mod catalog;
+mod command;
+mod files;
 mod http;
 mod imports;
 mod ledger;
@@ -14,7 +16,9 @@ mod store;
 use wasmtime::component::{HasSelf, Linker};
 
 pub(crate) use self::bindings::witmoot::host as wit;
+pub(crate) use self::files::Files;
 pub(crate) use self::imports::link_imports;
+pub(crate) use self::policy::Use;
 use crate::Failure;
 use crate::dispatch::Call;
 use crate::guest::Guest;
@@ -25,6 +29,7 @@ pub(crate) mod bindings {
         world: "capabilities",
         imports: {
             "witmoot:host/catalog": async | trappable,
+            "witmoot:host/command": async | trappable,
             "witmoot:host/model": async | trappable,
             "witmoot:host/store.put": async | trappable,
             "witmoot:host/store.delete": async | trappable,
@@ -37,11 +42,13 @@ pub(crate) mod bindings {
 pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::caller::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::catalog::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::settings::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
+    files::link(linker)?;
     link_log(linker)
 }
 
