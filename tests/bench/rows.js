@@ -1,9 +1,18 @@
 // The speed targets. A row's `measure` gives Witmoot's figure and the baseline's; their ratio may be at most `target`.
+import { homeWithPlugins, queries, serverWithOperations } from "./catalogs.js";
 import { interleave, residentMegabytes, timed } from "./measure.js";
 
 async function repeat(count, work) {
   for (let i = 0; i < count; i++) await work();
 }
+
+/** The result is a recorded thought, so Witmoot's time includes opening its store, loading the plugin and a sync. */
+const firstResult = (start) => async () => {
+  let server;
+  const elapsed = await timed(async () => (server = await start()).think())();
+  await server.close();
+  return elapsed;
+};
 
 export const rows = [
   {
@@ -81,18 +90,39 @@ export const rows = [
     target: 0.2,
     measure(subjects) {
       const home = subjects.home();
-      // Both record a thought, so Witmoot's time includes opening its store, loading the plugin and a sync.
-      const firstResult = (start) => async () => {
-        let server;
-        const elapsed = await timed(async () => (server = await start()).think())();
-        await server.close();
-        return elapsed;
-      };
       const samplers = {
         ours: firstResult(() => subjects.witmoot(home)),
         baseline: firstResult(() => subjects.peer()),
       };
       return interleave(samplers, { warmUp: 2, rounds: 15, perRound: 1 });
+    },
+  },
+  {
+    name: "many-plugins",
+    work: "Start to first result, 200 plugins installed",
+    against: "none installed",
+    unit: "ms",
+    target: 1.5,
+    measure(subjects) {
+      const [full, empty] = [homeWithPlugins(subjects, 200), subjects.home()];
+      const samplers = {
+        ours: firstResult(() => subjects.witmoot(full)),
+        baseline: firstResult(() => subjects.witmoot(empty)),
+      };
+      return interleave(samplers, { warmUp: 2, rounds: 30, perRound: 1 });
+    },
+  },
+  {
+    name: "find",
+    work: "`catalog.find` over 10,000 operations",
+    against: "100 operations",
+    unit: "ms",
+    target: 5,
+    async measure(subjects) {
+      const [large, small] = [await serverWithOperations(subjects, 10_000), await serverWithOperations(subjects, 100)];
+      // A run makes several look-ups, so that the round trip does not hide their cost.
+      const perFind = (server) => async () => (await timed(server.findAll)()) / queries.length;
+      return interleave({ ours: perFind(large), baseline: perFind(small) }, { warmUp: 20, rounds: 20, perRound: 10 });
     },
   },
   {

@@ -1,6 +1,6 @@
 // What is measured. Both servers are driven over stdio by the official client, and every reply is checked.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -14,6 +14,12 @@ const peerScript = fileURLToPath(import.meta.resolve("@modelcontextprotocol/serv
 
 export const thoughtText = "The hit rate fell after the deploy, so the cache probably starts cold; check its warm-up.";
 
+const environment = (home) => ({
+  WITMOOT_HOME: home,
+  WITMOOT_PROJECT: "bench",
+  WITMOOT_CACHE_DIR: join(targetFolder, "bench-cache"),
+});
+
 /** Starts the subjects of one row, and clears them away afterwards. */
 export class Subjects {
   // Not in the temporary folder, which is often in memory, where a sync costs nothing.
@@ -24,9 +30,13 @@ export class Subjects {
     return mkdtempSync(join(this.#folder, "home-"));
   }
 
+  /** What a command of the binary prints. It throws if the command fails. */
+  command(home, args) {
+    return execFileSync(binary, args, { env: environment(home), encoding: "utf8", stdio: "pipe" });
+  }
+
   async witmoot(home = this.home()) {
-    const env = { WITMOOT_HOME: home, WITMOOT_PROJECT: "bench", WITMOOT_CACHE_DIR: join(targetFolder, "bench-cache") };
-    const server = await this.#connect(binary, ["mcp"], env);
+    const server = await this.#connect(binary, ["mcp"], environment(home));
     const execute = async (code) => (await server.call("witmoot_execute", { code })).result;
     let runs = 0;
     let thoughts = 0;
