@@ -81,6 +81,17 @@ fn a_version_whose_migration_fails_is_not_installed() {
 }
 
 #[test]
+fn a_version_that_was_refused_has_no_say_in_what_a_redaction_keeps() {
+    let witmoot = with_a_record();
+    witmoot.put("z", "poison");
+    let upgrade = with_data_version("2.0.0", 1).replace("texts]", "texts]\nstructural = [\"text\"]");
+    assert_mentions(&witmoot.refuse_keeper(&upgrade, ""), &["is poisoned"]);
+    witmoot.ok(&["redact", "1"]);
+    assert_eq!(witmoot.get("a"), "[redacted]");
+    witmoot.ok(&["verify"]);
+}
+
+#[test]
 fn a_migration_that_fails_in_an_unknown_project_changes_nothing_there() {
     let witmoot = with_a_record();
     let elsewhere = |args: &[&str]| {

@@ -61,8 +61,21 @@ pub(super) fn rehearse(host: &Arc<Shared>, operator: &Caller, plugin: &Plugin) -
     if plugin.migration.is_none() {
         return Ok(());
     }
+    let installed = host.registry()?.slot(plugin.name()).ok().and_then(|slot| slot.load().ok());
     projects(host)?.iter().try_for_each(|project| {
-        attempt(host, operator, project, plugin, Ending::Undo).map_err(|why| anyhow!(failed(plugin, project, &why)))
+        let outcome = attempt(host, operator, project, plugin, Ending::Undo);
+        let restored = installed.as_ref().map_or(Ok(()), |installed| restore_definitions(host, project, installed));
+        outcome.map_err(|failure| anyhow!(failed(plugin, project, &failure)))?;
+        restored.with_context(|| format!("the indexes of the project {} cannot be put back", project.name))
+    })
+}
+
+/// A collection's new definition outlasts an undone transaction, and it decides what a redaction keeps.
+fn restore_definitions(host: &Shared, project: &Project, installed: &Plugin) -> store::Result<()> {
+    let store = host.stores.get(project)?;
+    installed.collections.values().try_for_each(|collection| {
+        let probed = store.snapshot()?.records().get(collection, "any");
+        if let Err(store::Error::Redefined) = probed { store.redefine(collection) } else { probed.map(drop) }
     })
 }
 

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use witmoot_catalog::{Description, Permission, fold};
 
-use super::Registry;
 use super::install::Offer;
 use super::registry::Slot;
 use super::source::Source;
+use super::{Plugins, Registry};
 
 /// For plugins that will be built in.
 const RESERVED_NAMES: [&str; 7] = ["agent", "board", "hub", "knowledge", "memory", "notebook", "vars"];
@@ -24,6 +24,13 @@ pub struct Review {
     pub dropped: Vec<Permission>,
     /// Other reasons to ask, each a sentence.
     pub cautions: Vec<String>,
+}
+
+impl Plugins<'_> {
+    /// Whether a built-in plugin will have this name.
+    pub fn is_reserved(name: &str) -> bool {
+        RESERVED_NAMES.contains(&&*fold(name))
+    }
 }
 
 impl Review {
@@ -79,7 +86,7 @@ fn check_name(registry: &Registry, name: &str, publisher: Option<&str>) -> Resul
         Some(slot) if slot.record.name != name => {
             bail!("the name `{name}` is too like that of the installed `{}`; rename one", slot.record.name)
         }
-        None if RESERVED_NAMES.contains(&&*fold(name)) => {
+        None if Plugins::is_reserved(name) => {
             bail!("the name `{name}` is reserved for a built-in plugin; rename this one")
         }
         _ => {}
