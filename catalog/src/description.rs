@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use heck::ToLowerCamelCase;
-use wit_parser::{Resolve, WorldItem, WorldKey};
+use wit_parser::{Interface, Resolve, WorldItem, WorldKey};
 
 use crate::reflect::Reflector;
 use crate::{Function, Invalid, Kind, Manifest, Role, fold, invalid, nearest};
+
+/// What Wizer calls before it snapshots a component, and may leave behind.
+const WIZER_EXPORT: &str = "wizer-initialize";
 
 #[derive(Debug)]
 pub struct Description {
@@ -52,11 +55,10 @@ impl Description {
         for (key, item) in &world.exports {
             let export = resolve.name_world_key(key);
             match item {
-                WorldItem::Function(function) => {
+                WorldItem::Function(function) if export != WIZER_EXPORT => {
                     operations.push(Operation::new(&manifest, None, reflector.function(function)?));
                 }
-                // A stock toolchain may add `wasi:cli/run`, which is no operation.
-                WorldItem::Interface { id, .. } if !export.starts_with("wasi:") => {
+                WorldItem::Interface { id, .. } if !is_toolchains(&export, &resolve.interfaces[*id]) => {
                     for function in resolve.interfaces[*id].functions.values() {
                         operations.push(Operation::new(&manifest, Some(&export), reflector.function(function)?));
                     }
@@ -98,7 +100,10 @@ impl Description {
 
     fn check_names(&self) -> Result<(), Invalid> {
         if self.operations.is_empty() {
-            return Err(invalid!("the component exports no function, so the plugin would have no operation"));
+            return Err(invalid!(
+                "the component exports no function of its own, so the plugin would have no operation; \
+                 export one from its WIT world"
+            ));
         }
         let mut seen = BTreeSet::new();
         if let Some(twin) = self.operations.iter().find(|operation| !seen.insert(fold(&operation.name))) {
@@ -139,6 +144,12 @@ impl Operation {
     }
 }
 
+/// Whether a toolchain added the export for its own ends, as with `wasi:cli/run`, or the interface
+/// through which componentize-py starts its interpreter.
+fn is_toolchains(export: &str, interface: &Interface) -> bool {
+    export.starts_with("wasi:") || export == "exports" && interface.functions.keys().eq(["init"])
+}
+
 fn without_version(interface: &str) -> &str {
     interface.split_once('@').map_or(interface, |(name, _)| name)
 }
@@ -167,6 +178,18 @@ pub(crate) mod tests {
             ("myShop.saleItem.getAll", Kind::Read, vec!["my-shop", "sale-item", "stock"]),
         ];
         assert_eq!(format!("{found:?}"), format!("{expected:?}"));
+    }
+
+    #[test]
+    fn what_a_toolchain_exports_for_itself_is_no_operation() {
+        let names = |wit| describe("", wit).unwrap().operations.into_iter().map(|o| o.name).collect::<Vec<_>>();
+        let added = "world w {
+                export wasi:cli/run; export exports: interface { init: func(); } export wizer-initialize: func();
+                export init: func();
+            }
+            package wasi:cli { interface run { run: func(); } }";
+        assert_eq!(names(added), ["myShop.init"]);
+        assert_eq!(names("world w { export exports: interface { ship: func(); } }"), ["myShop.exports.ship"]);
     }
 
     #[test]
