@@ -1,4 +1,5 @@
-// The globals that a script sees, beside the language's own.
+// The globals that a script sees, beside the language's own. `witmoot search --types` prints this file and then the
+// catalog, so it refers to no other.
 
 declare namespace Witmoot {
   /** What a failed call throws. */
@@ -16,12 +17,19 @@ declare namespace Witmoot {
     readonly [name: string]: Namespace;
   }
 
+  /** Each plugin's operations, as `witmoot search --types` declares them. */
+  interface Plugins {}
+
+  type Callable = (args: any) => Promise<unknown>;
+
   type Tb = {
     readonly catalog: Catalog;
     /** Makes all of the calls in one transaction, or none of them. */
-    batch(calls: readonly { op: string | Namespace; args?: object }[]): Promise<any[]>;
+    batch<const Ops extends readonly (string | Callable)[]>(calls: {
+      readonly [I in keyof Ops]: { op: Ops[I]; args?: Ops[I] extends Callable ? Parameters<Ops[I]>[0] : object };
+    }): Promise<{ -readonly [I in keyof Ops]: Ops[I] extends Callable ? Awaited<ReturnType<Ops[I]>> : any }>;
     call(operation: string, args?: object): Promise<any>;
-  } & { readonly [plugin: string]: Namespace };
+  } & (keyof Plugins extends never ? { readonly [plugin: string]: Namespace } : Plugins);
 
   interface Operation {
     readonly name: string;
@@ -45,6 +53,89 @@ declare namespace Witmoot {
     find(text: string, limit?: number): Hit[];
     describe(operation: string): Operation | null;
   }
+
+  type Console = Record<
+    "log" | "info" | "debug" | "trace" | "warn" | "error" | "group" | "groupCollapsed",
+    (...values: unknown[]) => void
+  > &
+    Record<"count" | "countReset" | "time" | "timeEnd", (label?: string) => void> & {
+      assert(condition: unknown, ...values: unknown[]): void;
+      clear(): void;
+      dir(value: unknown, options?: { depth?: number | null }): void;
+      groupEnd(): void;
+      table(rows: unknown, columns?: string[]): void;
+      timeLog(label?: string, ...values: unknown[]): void;
+    };
+
+  interface Crypto {
+    getRandomValues<T extends ArrayBufferView>(array: T): T;
+    randomUUID(): string;
+  }
+
+  interface Performance {
+    now(): number;
+    readonly timeOrigin: number;
+  }
+
+  class TextEncoder {
+    readonly encoding: string;
+    encode(text?: string): Uint8Array<ArrayBuffer>;
+    encodeInto(text: string, destination: Uint8Array): { read: number; written: number };
+  }
+
+  /** Reads UTF-8 only. */
+  class TextDecoder {
+    constructor(label?: string, options?: { fatal?: boolean; ignoreBOM?: boolean });
+    readonly encoding: string;
+    readonly fatal: boolean;
+    readonly ignoreBOM: boolean;
+    decode(source?: ArrayBufferLike | ArrayBufferView, options?: { stream?: boolean }): string;
+  }
+
+  class URLSearchParams {
+    constructor(init?: string | Iterable<readonly string[]> | Record<string, string>);
+    readonly size: number;
+    append(name: string, value: string): void;
+    delete(name: string, value?: string): void;
+    get(name: string): string | null;
+    getAll(name: string): string[];
+    has(name: string, value?: string): boolean;
+    set(name: string, value: string): void;
+    sort(): void;
+    forEach(callback: (value: string, name: string, all: URLSearchParams) => void, self?: unknown): void;
+    entries(): IterableIterator<[string, string]>;
+    keys(): IterableIterator<string>;
+    values(): IterableIterator<string>;
+    [Symbol.iterator](): IterableIterator<[string, string]>;
+  }
+
+  class URL {
+    constructor(url: string | URL, base?: string | URL);
+    static canParse(url: string | URL, base?: string | URL): boolean;
+    static parse(url: string | URL, base?: string | URL): URL | null;
+    href: string;
+    readonly origin: string;
+    protocol: string;
+    username: string;
+    password: string;
+    host: string;
+    hostname: string;
+    port: string;
+    pathname: string;
+    search: string;
+    readonly searchParams: URLSearchParams;
+    hash: string;
+    toJSON(): string;
+  }
+
+  class DOMException extends Error {
+    constructor(message?: string, name?: string);
+  }
+
+  /** TypeScript loads the DOM's declarations unless told not to, and a global can have only one type. */
+  type UnlessDom<Name extends string, Ours> = typeof globalThis extends { onmessage: any }
+    ? (typeof globalThis)[Name & keyof typeof globalThis]
+    : Ours;
 }
 
 declare const tb: Witmoot.Tb;
@@ -57,15 +148,16 @@ declare module "@witmoot/sdk" {
   export { tb as default, tb, catalog };
 }
 
-declare const console: typeof import("./console.js").console;
-declare const crypto: typeof import("./crypto.js").crypto;
-declare const structuredClone: typeof import("./clone.js").structuredClone;
-declare const TextEncoder: typeof import("./encoding.js").TextEncoder;
-declare const TextDecoder: typeof import("./encoding.js").TextDecoder;
-declare const URL: typeof import("./url.js").URL;
-declare const URLSearchParams: typeof import("./url.js").URLSearchParams;
-declare const performance: { now(): number; readonly timeOrigin: number };
+declare var console: Witmoot.UnlessDom<"console", Witmoot.Console>;
+declare var crypto: Witmoot.UnlessDom<"crypto", Witmoot.Crypto>;
+declare var performance: Witmoot.UnlessDom<"performance", Witmoot.Performance>;
+declare var DOMException: Witmoot.UnlessDom<"DOMException", typeof Witmoot.DOMException>;
+declare var TextEncoder: Witmoot.UnlessDom<"TextEncoder", typeof Witmoot.TextEncoder>;
+declare var TextDecoder: Witmoot.UnlessDom<"TextDecoder", typeof Witmoot.TextDecoder>;
+declare var URL: Witmoot.UnlessDom<"URL", typeof Witmoot.URL>;
+declare var URLSearchParams: Witmoot.UnlessDom<"URLSearchParams", typeof Witmoot.URLSearchParams>;
 
+declare function structuredClone<T>(value: T, options?: { transfer?: ArrayBuffer[] }): T;
 declare function setTimeout<A extends unknown[]>(callback: (...values: A) => void, ms?: number, ...values: A): number;
 declare function setInterval<A extends unknown[]>(callback: (...values: A) => void, ms?: number, ...values: A): number;
 declare function setImmediate<A extends unknown[]>(callback: (...values: A) => void, ...values: A): number;
@@ -75,7 +167,3 @@ declare function clearImmediate(id: number | undefined): void;
 declare function queueMicrotask(callback: () => void): void;
 declare function atob(base64: string): string;
 declare function btoa(latin1: string): string;
-
-declare class DOMException extends Error {
-  constructor(message?: string, name?: string);
-}

@@ -23,7 +23,11 @@ pub(crate) struct ScriptArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("file", |file| file.required_unless_present("types")))]
 pub(crate) struct SearchArgs {
+    /// Print TypeScript declarations of every operation, and of a script's globals
+    #[arg(long, conflicts_with_all = ["file", "code"])]
+    types: bool,
     #[command(flatten)]
     script: ScriptArgs,
 }
@@ -52,7 +56,18 @@ pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCo
 }
 
 pub(crate) fn search(site: &Site, args: SearchArgs) -> Result<ExitCode> {
-    script(site, Mode::Search, args.script)
+    if !args.types {
+        return script(site, Mode::Search, args.script);
+    }
+    let (host, caller) = (site.start(&args.script.run)?, site.caller(Role::Reader)?);
+    terminal::say(witmoot_authoring::SCRIPT_GLOBALS.replace("\r\n", "\n").trim_end())?;
+    for listing in host.0.plugins(&caller).list()? {
+        match listing.halt.map_or(listing.description, |halt| Err(halt.to_string())) {
+            Ok(plugin) => terminal::say(&format!("\n{}", plugin.declarations().trim_end()))?,
+            Err(why) => terminal::note(&format!("`{}` is left out, as it cannot run: {why}", listing.name)),
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
@@ -67,7 +82,7 @@ pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
     Ok(terminal::say_json(&called.outcome?)?)
 }
 
-fn read_program(file: &Path, limits: &Limits) -> Result<Program> {
+pub(super) fn read_program(file: &Path, limits: &Limits) -> Result<Program> {
     let bytes = input::read_up_to(file, limits.input.max(limits.component))?;
     let is_named_wasm = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wasm"));
     if is_named_wasm || bytes.starts_with(b"\0asm") {
@@ -81,6 +96,6 @@ fn text_up_to(file: &Path, bytes: Vec<u8>, limits: &Limits) -> Result<String> {
     if bytes.len() > limits.input { Ok(String::from_utf8_lossy(&bytes).into()) } else { input::decode(file, &bytes) }
 }
 
-fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+pub(super) fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     Ok(tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(work))
 }

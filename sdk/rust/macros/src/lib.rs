@@ -13,6 +13,8 @@ use syn::{Ident, LitStr, Token};
 use wit_bindgen_core::wit_parser::{Resolve, WorldKey};
 
 const HOST_WIT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../wit/host");
+/// The same folder in a project from `witmoot plugin new`, which may have moved since this macro was compiled.
+const PROJECTS_HOST_WIT: &str = "witmoot/wit/host";
 
 #[proc_macro]
 pub fn plugin(input: TokenStream) -> TokenStream {
@@ -51,7 +53,7 @@ impl Parse for Arguments {
 fn expand(arguments: &Arguments) -> Result<TokenStream, Box<dyn Error>> {
     let root = PathBuf::from(std::env::var("CARGO_MANIFEST_DIR")?);
     let mut resolve = Resolve::default();
-    let mut folders = vec![PathBuf::from(HOST_WIT)];
+    let mut folders = vec![Some(root.join(PROJECTS_HOST_WIT)).filter(|own| own.is_dir()).unwrap_or(HOST_WIT.into())];
     folders.extend(arguments.wit.iter().map(|folder| root.join(folder)));
     let mut read = |folder: &PathBuf| match resolve.push_path(folder) {
         Ok((package, _)) => Ok(package),
@@ -60,7 +62,9 @@ fn expand(arguments: &Arguments) -> Result<TokenStream, Box<dyn Error>> {
     let host = read(&folders[0])?;
     let package = folders[1..].iter().try_fold(host, |_, folder| read(folder))?;
     let world = &resolve.worlds[resolve.select_world(&[package], arguments.world.as_deref())?];
+    // With `%`, each part may be one of WIT's own words.
     let world_name = resolve.id_of_name(world.package.unwrap_or(package), &world.name);
+    let world_name = format!("%{}", world_name.replace(':', ":%").replace('/', "/%"));
 
     let mut shared = String::new();
     for key in world.imports.keys() {
