@@ -41,6 +41,16 @@ fn each_script_has_an_empty_store_and_any_failure_fails_the_command() {
 }
 
 #[test]
+fn tests_reach_the_users_files_only_when_told_to() {
+    let witmoot = author();
+    witmoot.ok(&["plugin", "new", "filer"]);
+    witmoot.write("filer/tests/hello.js", "await tb.files.read({ path: '/project/plugin.toml' })");
+    let test = ["plugin", "test", "filer", "--project-root", "filer"];
+    assert_mentions(&witmoot.refused(&test), &["FAILED  tests/hello.js", "strict"]);
+    witmoot.ok(&[&test[..], &["--sandbox", "relaxed"]].concat());
+}
+
+#[test]
 fn imports_are_met_by_built_in_given_or_installed_plugins() {
     let witmoot = author();
     witmoot.ok(&["plugin", "new", "relay"]);

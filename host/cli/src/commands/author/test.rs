@@ -15,7 +15,12 @@ use crate::input;
 use crate::site::{BUILT_IN, RunArgs, Site};
 use crate::terminal::{count, say};
 
+const SANDBOX_HELP: &str = "What plugins with the `files` permission see: strict (an empty /workspace), relaxed (and \
+    /project) or unrestricted (and /host)";
+
+// Nobody has approved what the plugin asks for, so by default it sees none of the user's files.
 #[derive(clap::Args)]
+#[command(mut_arg("sandbox", |level| level.default_value("strict").help(SANDBOX_HELP)))]
 pub(crate) struct Args {
     #[arg(default_value = ".")]
     dir: PathBuf,
