@@ -7,7 +7,8 @@ const MAX_STACK_BYTES: u32 = 8 << 20;
 const MARGIN_BYTES: u32 = 1 << 20;
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    // The plugin engine shares this script, so the path is one that is right from both folders.
+    println!("cargo::rerun-if-changed=../engine/build.rs");
     println!("cargo::rustc-env=MAX_STACK_BYTES={MAX_STACK_BYTES}");
     // Rust puts the stack first in memory, so an overrun leaves the memory and traps.
     println!("cargo::rustc-link-arg-cdylib=-zstack-size={}", MAX_STACK_BYTES + MARGIN_BYTES);

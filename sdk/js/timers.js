@@ -60,6 +60,11 @@ export const timerGlobals = {
 
 export const pendingTimers = () => active.size;
 
+export function clearTimers() {
+  active.clear();
+  queue.length = 0;
+}
+
 /** Whole milliseconds until the next timer is due, if there is one. */
 export function untilNextTimer() {
   while (queue.length > 0 && !active.has(queue[0].id)) queue.shift();

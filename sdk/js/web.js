@@ -19,6 +19,11 @@ const performance = {
 /** @type {number | undefined} */
 let timeOrigin;
 
+/** For a snapshot that is taken after a program has run. */
+export function forgetTimeOrigin() {
+  timeOrigin = undefined;
+}
+
 /** @param {Record<string, unknown>} globals */
 export function defineGlobals(globals) {
   for (const [name, value] of Object.entries(globals)) {

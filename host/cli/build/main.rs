@@ -31,7 +31,7 @@ fn embed() -> Result<()> {
     let crates = built_in
         .iter()
         .map(String::as_str)
-        .chain(["engine", "Cargo.toml", "Cargo.lock"])
+        .chain(["engine", "plugin-engine", "Cargo.toml", "Cargo.lock"])
         .map(|name| format!("plugins/{name}"));
     for input in crates.chain(["sdk".into(), "wit".into()]) {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
@@ -55,7 +55,14 @@ fn embed() -> Result<()> {
         "pub(crate) static SCRIPT_ENGINE: Component = {engine};\npub(crate) static BUILT_IN: &[Component] = &[{}];\n",
         plugins.join(", ")
     );
-    Ok(fs::write(out.join("components.rs"), list)?)
+    fs::write(out.join("components.rs"), list)?;
+
+    let plugin_engine = component(&out, "plugin-engine", &built("witmoot_plugin_engine")?)?;
+    let host_wit = wit_files::read(&[root.join("wit/host")])?;
+    let host_wit: Vec<_> = host_wit.iter().flat_map(|package| &package.0).map(|(_, text)| text).collect();
+    let javascript =
+        format!("static PLUGIN_ENGINE: Component = {plugin_engine};\nstatic HOST_WIT: &[&str] = &{host_wit:?};\n");
+    Ok(fs::write(out.join("javascript.rs"), javascript)?)
 }
 
 /// A plugin is built in if its WIT is among ours.
@@ -72,7 +79,8 @@ fn built_in(root: &Path) -> Result<Vec<String>> {
 fn build_guests(root: &Path, built_in: &[String], target_dir: &Path) -> Result<()> {
     toolchain::check_target(TARGET)?;
     let mut cargo = std::process::Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--release", "--target", TARGET, "--package", "witmoot-engine"]);
+    cargo.args(["build", "--release", "--target", TARGET]);
+    cargo.args(["--package", "witmoot-engine", "--package", "witmoot-plugin-engine"]);
     cargo.args(built_in.iter().flat_map(|name| ["--package", name]));
     cargo.arg("--manifest-path").arg(root.join("plugins/Cargo.toml")).arg("--target-dir").arg(target_dir);
     // These are meant for the host: its linker flags, clippy, and the like.

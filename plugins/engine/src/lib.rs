@@ -3,10 +3,12 @@
 //! - `runtime` is QuickJS with the web's globals and an event loop. It knows nothing of agents.
 //! - `host` gives the prelude in `sdk/js` the world's imports.
 //! - `source` turns what an agent wrote into one JavaScript function.
+//! - `compiled` keeps one script in the snapshot, for `witmoot script build`.
 //!
 //! The host snapshots memory after `initialize` and throws each instance away after one `evaluate`.
 //! A run costs about as much as the pages that it writes to, so nothing is set up late or torn down.
 
+mod compiled;
 mod host;
 mod runtime;
 mod source;
@@ -80,6 +82,18 @@ impl Guest for Engine {
                 Err(format!("the script broke a built-in that is needed to finish it: {}", error.to_string().trim()))
             })
         })
+    }
+
+    fn embed(source: String) -> Result<(), String> {
+        compiled::embed(source)
+    }
+
+    fn run() -> Result<String, String> {
+        compiled::run()
+    }
+
+    fn prepare_module(path: String, source: String) -> Result<String, String> {
+        source::prepare_module(&path, &source)
     }
 }
 

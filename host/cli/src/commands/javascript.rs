@@ -1,18 +1,45 @@
 //! `script build`, and building a JavaScript plugin.
 
-use anyhow::Result;
-use clap::Subcommand;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use crate::site::Site;
+use anyhow::{Context, Result};
+use clap::Subcommand;
+use witmoot_javascript::Toolchain;
+use witmoot_runtime::Component;
+
+use crate::site::{self, SCRIPT_ENGINE, Site};
+use crate::terminal::say;
+use crate::{config, input, wit_files};
+
+include!(concat!(env!("OUT_DIR"), "/javascript.rs"));
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Compile a script to a component, which `witmoot exec` and the execute tool can run
+    Build {
+        /// A JavaScript or TypeScript file, or - for standard input
+        file: PathBuf,
+        #[arg(long, short, value_name = "FILE")]
+        output: PathBuf,
+    },
+}
 
-pub(crate) fn run(_: &Site, command: Command) -> Result<()> {
-    match command {}
+pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
+    let Command::Build { file, output } = command;
+    let source = input::decode(&file, &input::read(&file, config::limits(&site.home)?.input)?)?;
+    let component = toolchain().build_script(&source).with_context(|| format!("cannot build {}", file.display()))?;
+    fs::write(&output, component).with_context(|| format!("cannot write {}", output.display()))?;
+    Ok(say(&format!("Built {} into {}", file.display(), output.display()))?)
 }
 
 /// Compiles the JavaScript plugin project in a folder to a component, which is yet to be packed.
-pub(crate) fn build_plugin(_: &std::path::Path) -> Result<Vec<u8>> {
-    anyhow::bail!("JavaScript plugins cannot be built yet")
+pub(crate) fn build_plugin(folder: &Path) -> Result<Vec<u8>> {
+    let manifest = input::read_text(&folder.join("plugin.toml"))?;
+    toolchain().build_plugin(folder, &manifest, &wit_files::read(&[folder.join("wit")])?)
+}
+
+fn toolchain() -> Toolchain {
+    let cache_dir = site::cache_dir();
+    Toolchain { script_engine: SCRIPT_ENGINE, plugin_engine: PLUGIN_ENGINE, host_wit: HOST_WIT, cache_dir }
 }

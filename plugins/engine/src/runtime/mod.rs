@@ -29,6 +29,9 @@ const MAX_STACK_BYTES: u32 = match u32::from_str_radix(env!("MAX_STACK_BYTES"), 
     Err(_) => panic!("MAX_STACK_BYTES is not a number"),
 };
 
+/// The default `stack` limit. A compiled program cannot ask its host for the one in force.
+const DEFAULT_STACK_BYTES: u32 = 6 << 20;
+
 /// With less, the engine could not report that a script had run out. It also keeps out 0, which
 /// QuickJS reads as no limit.
 const MIN_STACK_BYTES: u32 = 64 << 10;
@@ -38,7 +41,7 @@ const MIN_STACK_BYTES: u32 = 64 << 10;
 const HEADROOM_BYTES: usize = 2 << 20;
 
 pub(crate) struct JavaScript {
-    context: Context,
+    pub(crate) context: Context,
 }
 
 impl JavaScript {
@@ -84,6 +87,11 @@ impl JavaScript {
     pub(crate) fn with<T>(&self, body: impl FnOnce(Ctx<'_>) -> T) -> T {
         self.context.with(body)
     }
+}
+
+/// The seed and stack limit for a run that is not given them.
+pub(crate) fn own_options() -> ((u64, u64), u32) {
+    ((getrandom::u64().expect("WASI's randomness"), 0), DEFAULT_STACK_BYTES)
 }
 
 /// Evaluates modules in order, and returns the exports of the last.

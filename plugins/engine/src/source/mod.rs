@@ -10,6 +10,7 @@ mod fence;
 mod hooks;
 mod modules;
 mod parse;
+mod plugin_module;
 mod typescript;
 
 use std::fmt;
@@ -17,6 +18,7 @@ use std::fmt;
 use oxc_allocator::Allocator;
 
 use self::edits::Edits;
+pub(crate) use self::plugin_module::prepare_module;
 
 /// Enough for the syntax tree of a long script; it grows for a longer one.
 const ARENA_BYTES: usize = 256 << 10;

@@ -67,7 +67,11 @@ fn parse_exactly<'a>(arena: &'a Allocator, code: &'a str) -> Result<Program<'a>,
         .or_else(|error| parse_as(arena, code, SourceType::mjs()).map_err(|_| error))
 }
 
-fn parse_as<'a>(arena: &'a Allocator, code: &'a str, language: SourceType) -> Result<Program<'a>, SyntaxError> {
+pub(super) fn parse_as<'a>(
+    arena: &'a Allocator,
+    code: &'a str,
+    language: SourceType,
+) -> Result<Program<'a>, SyntaxError> {
     // QuickJS would report a bad regular expression without its line.
     let options =
         ParseOptions { parse_regular_expression: true, allow_return_outside_function: true, ..ParseOptions::default() };

@@ -53,7 +53,7 @@ impl Stripper<'_, '_> {
 }
 
 /// Whether nothing of a declaration is left at run time.
-fn is_only_types(declaration: &Declaration<'_>) -> bool {
+pub(super) fn is_only_types(declaration: &Declaration<'_>) -> bool {
     match declaration {
         Declaration::FunctionDeclaration(function) => function.body.is_none(),
         Declaration::TSTypeAliasDeclaration(_) | Declaration::TSInterfaceDeclaration(_) => true,
