@@ -75,4 +75,6 @@ export const catalog = {
   describe,
 };
 Object.defineProperty(catalog, custom, { value: () => ({ ...catalog }) });
+// What a model tries when it has not read the description.
+Object.defineProperty(catalog, "search", { value: find });
 Object.freeze(catalog);

@@ -40,6 +40,10 @@ export function explain(value, stackBytes) {
  */
 function summary(value, stackBytes) {
   if (isFailedCall(value)) return `${value.operation || "tb.batch"} failed [${value.code}]: ${value.message}`;
+  if (value instanceof AggregateError && value.errors.length > 0) {
+    const first = value.errors[0] instanceof AggregateError ? "AggregateError" : explain(value.errors[0], stackBytes);
+    return `${headline(value)} of ${value.errors.length}, first ${first}`;
+  }
   if (!(value instanceof Error)) return `Uncaught ${inspect(value)}`;
   const advice = adviceFor(value, stackBytes);
   return advice ? `${headline(value)}: ${advice}` : headline(value);
@@ -55,6 +59,8 @@ function adviceFor({ name, message }, stackBytes) {
     return `the script reached the \`stack\` limit of ${size}; end the recursion or write it as a loop`;
   }
   if (name === "InternalError" && message === "out of memory") return "the script reached the `memory` limit";
+  if (message === "string too long") return "it would pass the `memory` limit; build it in smaller parts";
+  if (/^'\d+' is read-only$/.test(message)) return "the catalog's arrays are frozen; use toSorted, or copy with [...array]";
   if (name !== "ReferenceError") return undefined;
   return ABSENT.find(([globals]) => globals.some((global) => message === `${global} is not defined`))?.[1];
 }

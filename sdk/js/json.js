@@ -64,6 +64,7 @@ function plainForm(value) {
     return keyedByText ? Object.fromEntries(value) : [...value];
   }
   if (value instanceof Set) return [...value];
+  if (value instanceof Iterator) return Array.from(value);
   if (value instanceof Error) {
     const { name, message, cause, errors } = /** @type {AggregateError} */ (value);
     return Object.assign({ name, message }, value, { cause, errors });

@@ -15,6 +15,8 @@ import { defineGlobals } from "./web.js";
 
 const STUCK = "the script awaits a promise that can never settle: no call or timer is left to resolve it";
 
+const TAKES_CATALOG = /^(async\s*)?(function[^(]*)?\(?\s*catalog\b/;
+
 /** The rewritten source reaches these as `$witmoot`. */
 const hooks = { thrown, require, import: async (/** @type {unknown} */ name) => require(name) };
 
@@ -32,7 +34,7 @@ for (const type of [Array, Error, Function, Map, Number, Object, Promise, Set, S
  */
 export function run(script, stackBytes) {
   if (typeof script !== "function") return { error: explain(script, stackBytes) };
-  const ending = runToEnd(script(hooks).then(callIfFunction), callEvents);
+  const ending = runToEnd(start(script).then(callIfFunction), callEvents);
   const unhandled = native.takeRejections();
   if (ending.state !== "fulfilled" || unhandled.length > 0) return { error: failure(ending, unhandled, stackBytes) };
   try {
@@ -42,9 +44,22 @@ export function run(script, stackBytes) {
   }
 }
 
+/**
+ * QuickJS throws some errors, such as a string that is too long, past an async function's promise.
+ * @param {(hooks: object) => Promise<unknown>} script
+ */
+function start(script) {
+  try {
+    return script(hooks);
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
 /** @param {unknown} value */
 function callIfFunction(value) {
-  return typeof value === "function" && !isPartOfTb(value) ? value(tb) : value;
+  if (typeof value !== "function" || isPartOfTb(value)) return value;
+  return value(value.length > 0 && TAKES_CATALOG.test(String(value)) ? catalog : tb);
 }
 
 /**

@@ -183,7 +183,7 @@ impl Session {
     pub(crate) fn require_branch(&self, id: &str) -> Result<Branch> {
         self.branch(id)?.ok_or_else(|| {
             Error::not_found(format!(
-                "Session {} has no branch {:?}. thought.session.branches lists those that it has.",
+                "Session {} has no branch {:?}. thought.session.branches lists those that it has; the main chain has no name.",
                 self.id,
                 text::excerpt(id, limits::NAME_CHARS)
             ))
@@ -216,6 +216,17 @@ impl Heading {
         limits::check_chars("description", description.as_deref().unwrap_or_default(), limits::DESCRIPTION_CHARS)?;
         limits::check_tags(&tags)?;
         Ok(Self { title, description, tags })
+    }
+
+    /// Returns whether any was new.
+    pub(crate) fn add_tags(&mut self, tags: Vec<String>) -> Result<bool> {
+        let before = self.tags.len();
+        for tag in tags {
+            if !self.tags.contains(&tag) {
+                self.tags.push(tag);
+            }
+        }
+        limits::check_tags(&self.tags).map(|()| self.tags.len() > before)
     }
 }
 

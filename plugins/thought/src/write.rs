@@ -101,7 +101,10 @@ fn enter_session(step: &mut Step, context: &str) -> Result<(Session, String)> {
 
     let (session, mut heading) = match existing.map(|session| session.heading().map(|it| (session, it))).transpose()? {
         Some((session, heading)) if heading.title.is_empty() => (session, heading),
-        Some((session, heading)) if wanted.title.is_empty() || wanted.title == heading.title => {
+        Some((session, mut heading)) if wanted.title.is_empty() || wanted.title == heading.title => {
+            if heading.add_tags(wanted.tags)? {
+                HEADINGS.put(&session.id, &heading)?;
+            }
             return Ok((session, heading.title));
         }
         Some(_) if is_named => {
@@ -117,9 +120,7 @@ fn enter_session(step: &mut Step, context: &str) -> Result<(Session, String)> {
     };
     // A derived title is written by the same ledger entry as its thought, so one redaction erases both.
     heading.title = if wanted.title.is_empty() { text::title(&step.content) } else { wanted.title };
-    if heading.tags.is_empty() {
-        heading.tags = wanted.tags;
-    }
+    heading.add_tags(wanted.tags)?;
     HEADINGS.put(&session.id, &heading)?;
     Ok((session, heading.title))
 }

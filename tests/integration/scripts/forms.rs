@@ -137,3 +137,24 @@ fn typescript_that_cannot_run_is_refused() {
         ("class A {\n  @logged private m() {}\n}", &["decorators", "(line 2)"]),
     ]);
 }
+
+#[test]
+fn near_misses_work_or_say_what_was_meant() {
+    super::check_results([
+        ("Here is the code:\n\n```js\nreturn 1\n```\nThat is all.", json!(1)),
+        ("const text = `\n\\`\\`\\`js\n`; text.length", json!(7)),
+        ("async function run() { return helper() }\nfunction helper() { return 2 }", json!(2)),
+        ("async (catalog) => catalog.operations.length > 0", json!(true)),
+        ("catalog.search('revise a thought')[0].name", json!("thought.revision")),
+        ("new Map([[1, 2]]).keys()", json!([1])),
+    ]);
+    super::check_errors(&[
+        ("Here:\n```js\nnull.x\n```", &["line 3"]),
+        ("```js\n1\n```\nor\n```js\n2\n```", &["more than one fenced block"]),
+        ("revise a thought", &["catalog.find("]),
+        ("const a = 1;\\nreturn a", &["line breaks"]),
+        ("catalog.operations.sort((a, b) => a.name < b.name ? 1 : -1)", &["toSorted"]),
+        ("let s = 'a'; for (;;) s += s", &["`memory` limit", "line 1"]),
+        ("Promise.any([Promise.reject(new Error('inner'))])", &["AggregateError", "inner"]),
+    ]);
+}

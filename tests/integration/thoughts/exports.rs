@@ -119,3 +119,9 @@ fn a_partial_export_says_that_more_follows() {
         json!([[true, false], [[true, false], [false, true]], [["1", "2", "batch:2"], ["batch:3"]]]),
     );
 }
+
+#[test]
+fn markdown_keeps_fenced_code_as_code() {
+    let markdown = export(r"await forward({ content: 'Try:\n```js\nlet a = [1];\n  ```\n```\n# then' });", "markdown");
+    assert!(markdown.ends_with("Try:\n\n````js\nlet a = [1];\n  ```\n````\n\n\\# then\n"), "{markdown}");
+}

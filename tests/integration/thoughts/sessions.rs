@@ -200,3 +200,11 @@ fn analysis_covers_branches() {
         }]),
     );
 }
+
+#[test]
+fn a_later_thought_adds_its_tags() {
+    let script = "await tb.thought.forward({ content: 'One', sessionTags: ['early'] });
+        await tb.thought.forward({ content: 'Two', sessionTags: ['late', 'early'] });
+        (await tb.thought.session.list({ tags: ['late'] })).sessions[0].tags";
+    assert_eq!(crate::harness::Witmoot::new().result(script), json!(["early", "late"]));
+}

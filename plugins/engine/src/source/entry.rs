@@ -45,10 +45,9 @@ fn return_last(statements: &[Statement<'_>], edits: &mut Edits<'_>) {
     }
 }
 
-/// The function that a script of nothing but declarations leaves unused: `main`, or else the last
-/// thing declared.
+/// The function that a script of nothing but declarations leaves unused: `main`, or else the last such.
 fn main_function<'a>(program: &Program<'a>) -> Option<&'a str> {
-    let (mut main, mut last) = (None, None);
+    let mut functions = Vec::new();
     for statement in &program.body {
         let declaration = match statement {
             Statement::ExportDeclaration(export) => &export.declaration,
@@ -56,13 +55,17 @@ fn main_function<'a>(program: &Program<'a>) -> Option<&'a str> {
             _ if statement.is_module_declaration() => continue,
             _ => statement.as_declaration()?,
         };
-        last = function_name(declaration).map(|name| (name, statement.span()));
-        main = last.filter(|(name, _)| *name == "main").or(main);
+        functions.push(function_name(declaration).map(|name| (name, statement.span())));
     }
-    let (name, declaration) = main.or(last)?;
-    let mut search = UseSearch { name, declaration, found: false };
-    search.visit_program(program);
-    (!search.found).then_some(name)
+    let is_unused = |&(name, declaration): &(&'a str, Span)| {
+        let mut search = UseSearch { name, declaration, found: false };
+        search.visit_program(program);
+        !search.found
+    };
+    // A script that ends by computing something has done its work, and only declared helpers.
+    let main = functions.iter().flatten().copied().find(|(name, _)| *name == "main");
+    let others = functions.iter().rev().map_while(|function| *function).filter(|_| main.is_none());
+    main.into_iter().chain(others).find(is_unused).map(|(name, _)| name)
 }
 
 fn function_name<'a>(declaration: &Declaration<'a>) -> Option<&'a str> {

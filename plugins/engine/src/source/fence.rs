@@ -19,6 +19,14 @@ pub(super) fn unwrap(source: &str) -> Cow<'_, str> {
     }
 }
 
+/// The line of the first fence, and the source with the prose before it blanked out. Only for a source
+/// that does not parse as it is, since a template literal may hold a fence.
+pub(super) fn without_preamble(source: &str) -> Option<(usize, String)> {
+    let start = source.find("\n```").filter(|_| !source.trim_start().starts_with("```"))?;
+    let breaks = source[..start].matches('\n').count();
+    Some((breaks + 2, "\n".repeat(breaks) + &source[start..]))
+}
+
 /// What is inside the fence that opens `text`, and where it starts. The fence need not be closed.
 fn inside_fence(text: &str) -> Option<(&str, usize)> {
     let mark =

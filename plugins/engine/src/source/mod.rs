@@ -40,6 +40,13 @@ impl Parser {
 
     /// The function takes `$witmoot`, the hooks of `sdk/js/script.js`, and returns the script's value.
     pub(crate) fn to_function(&self, source: &str) -> Result<String, SyntaxError> {
+        self.rewrite(source).or_else(|error| {
+            let fenced = fence::without_preamble(source).filter(|(fence_line, _)| error.line < *fence_line);
+            fenced.map_or(Err(error), |(_, fenced)| self.rewrite(&fenced)).map_err(|error| error.with_advice(source))
+        })
+    }
+
+    fn rewrite(&self, source: &str) -> Result<String, SyntaxError> {
         let code = fence::unwrap(source);
         let program = parse::parse(&self.arena, &code)?;
         let mut edits = Edits::new(program.source_text);
@@ -72,6 +79,21 @@ fn line_at(code: &str, offset: usize) -> usize {
 }
 
 impl SyntaxError {
+    /// For what was never one script, where the parser's own advice would mislead.
+    fn with_advice(mut self, source: &str) -> Self {
+        let advice = if source.lines().filter(|line| line.starts_with("```")).count() > 2 {
+            "there is more than one fenced block; send one"
+        } else if !source.contains('\n') && self.message.contains("escape") && source.contains("\\n") {
+            "the line breaks arrived as the two characters \\n; encode the source as JSON only once"
+        } else if source.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || ",.?'".contains(c)) {
+            "this takes JavaScript; to look for an operation, write catalog.find(\"some words\")"
+        } else {
+            return self;
+        };
+        self.message = advice.into();
+        self
+    }
+
     fn new(code: &str, offset: u32, message: impl Into<String>) -> Self {
         // An error at the end belongs to the last line that has something on it.
         let offset = (offset as usize).min(code.trim_end().len());

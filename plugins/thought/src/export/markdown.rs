@@ -26,7 +26,7 @@ pub(super) fn render(part: &Part) -> String {
             _ => "## Main chain".into(),
         });
         for thought in chain {
-            blocks.extend([heading(thought), paragraphs(&thought.content)]);
+            blocks.extend([heading(thought), content(&thought.content)]);
             // JSON has no line that could close the fence.
             blocks.extend(thought.details.as_ref().map(|json| format!("```json\n{json}\n```")));
         }
@@ -44,6 +44,26 @@ fn heading(thought: &Entry) -> String {
         heading += &format!(" ({verb} {})", line(short_name(target)));
     }
     heading
+}
+
+/// A fenced block stays code, inside a fence of ours that nothing in it can close. The rest is text.
+fn content(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
+    let lines: Vec<_> = text.split(['\n', '\r']).collect();
+    let (mut blocks, mut rest) = (Vec::new(), &lines[..]);
+    while let Some(open) = rest.iter().position(|line| line.starts_with("```"))
+        && let Some(length) = rest[open + 1..].iter().position(|line| line.trim_end() == "```")
+    {
+        let code =
+            rest[open + 1..][..length].join("\n").replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{FFFD}");
+        let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+        let language: String = rest[open][3..].chars().filter(|c| c.is_alphanumeric() || "+-# ".contains(*c)).collect();
+        blocks.extend([paragraphs(&rest[..open].join("\n")), format!("{fence}{language}\n{code}\n{fence}")]);
+        rest = &rest[open + length + 2..];
+    }
+    blocks.push(paragraphs(&rest.join("\n")));
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n\n")
 }
 
 /// Text that stays on its line.
