@@ -248,3 +248,41 @@ fn the_timeline_pages_and_keeps_agents_text_off_the_terminal_controls() {
     let shown = witmoot.ok(&["timeline"]);
     assert_eq!((shown.lines().count(), shown.contains('\x1b')), (50, false));
 }
+
+#[test]
+fn a_store_that_was_emptied_or_replaced_fails_until_it_is_adopted() {
+    for lose in [|file| std::fs::write(file, ""), std::fs::remove_file] {
+        let witmoot = with_thoughts(2);
+        lose(witmoot.store().join("store.db")).unwrap();
+        assert_mentions(&witmoot.refused(&["verify"]), &["has no store"]);
+        think(&witmoot, 3);
+        assert_mentions(&witmoot.refused(&["verify"]), &["taken the place of one that had 2 entries"]);
+        witmoot.ok(&["verify", "--adopt"]);
+    }
+}
+
+#[test]
+fn a_copy_of_a_project_goes_its_own_way() {
+    let witmoot = with_thoughts(2);
+    let copy = witmoot.home().join("projects/copy");
+    std::fs::create_dir(&copy).unwrap();
+    std::fs::copy(witmoot.store().join("store.db"), copy.join("store.db")).unwrap();
+    witmoot.ok(&["call", "thought.forward", r#"{"content": "Only in the copy"}"#, "--project", "copy"]);
+    think(&witmoot, 2);
+    assert_eq!(witmoot.json(&["verify", "--json", "--project", "copy"])["checkpoint"], 3);
+    witmoot.ok(&["project", "remove", "copy", "--yes"]);
+    assert_eq!(witmoot.json(&["verify", "--json"])["checkpoint"], 4);
+}
+
+#[test]
+fn an_edited_definition_cannot_shield_text_from_redaction() {
+    let witmoot = with_thoughts(3);
+    witmoot.ok(&["backup", "before.db"]);
+    let edit =
+        r#"UPDATE collections SET definition = replace(definition, '"structural":["', '"structural":["content","')"#;
+    assert!(database(&witmoot).execute(edit, []).unwrap() > 0);
+    witmoot.ok(&["redact", "2"]);
+    assert_eq!(witmoot.files_holding("Step 1"), [""; 0].map(std::path::PathBuf::from));
+    assert_mentions(&witmoot.ok(&["redact", "2"]), &["redacted already"]);
+    assert_mentions(&witmoot.run(&["restore", "before.db"]).stderr, &["older than 1 redaction"]);
+}

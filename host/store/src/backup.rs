@@ -11,12 +11,14 @@ use crate::private_files::{LockFile, parent, sync_dir};
 use crate::sqlite::{Db, FILE_NAME};
 use crate::store::{IN_USE_LOCK, PATIENCE, lock_alone};
 use crate::verify::audit;
-use crate::{Author, Draft, Error, Result, Store, Witness, create_private_dir};
+use crate::{Author, Draft, Error, Report, Result, Store, Witness, create_private_dir};
 
 #[derive(Debug)]
 pub struct Restored {
     /// How many entries the backup held.
     pub entries: u64,
+    /// How many redactions the replaced store had beyond the backup's, whose text may be back.
+    pub undone_redactions: u64,
     /// Where the store that it replaced now is, unless that was empty.
     pub replaced: Option<PathBuf>,
 }
@@ -41,10 +43,11 @@ impl Store {
     pub fn restore(dir: &Path, witness: &Witness, backup: &Path, attic: &Path, caller: &Author) -> Result<Restored> {
         create_private_dir(attic).map_err(at(attic))?;
         let staged = empty_file_in(attic)?;
-        let (mut source, entries) = stage(backup, &staged)?;
+        let (mut source, Report { entries, redactions, .. }) = stage(backup, &staged)?;
 
         let kept = attic.join(format!("{}.db", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ")));
         let (store, replaced) = open_and_keep(dir, witness, kept)?;
+        let undone_redactions = audit(store.snapshot()?.db()).redactions.saturating_sub(redactions);
 
         // It takes this store's id: the store that it was made from may still have a checkpoint of its own.
         source.begin_writing(Instant::now() + PATIENCE)?;
@@ -52,16 +55,16 @@ impl Store {
         let draft = Draft::command(caller.clone(), "restore", format!("Restored a backup of {entries} entries"));
         let head = source.append(draft)?;
         source.commit()?;
-        witness.exclusively(&store.id, || {
+        store.witness.exclusively(|| {
             store.connection()?.overwrite_with(&source)?;
-            witness.write(&store.id, &head)
+            store.witness.write(&store.id, &head)
         })?;
-        Ok(Restored { entries, replaced })
+        Ok(Restored { entries, undone_redactions, replaced })
     }
 }
 
 /// Checks a private copy, so that the backup is neither touched nor swapped after the check.
-fn stage(backup: &Path, staged: &Path) -> Result<(Db, u64)> {
+fn stage(backup: &Path, staged: &Path) -> Result<(Db, Report)> {
     let copy = || std::io::copy(&mut std::fs::File::open(backup)?, &mut std::fs::File::create(staged)?);
     copy().map_err(at(backup))?;
     let refuse =
@@ -73,7 +76,10 @@ fn stage(backup: &Path, staged: &Path) -> Result<(Db, u64)> {
         _ => return Err(refuse("it is not a whole Witmoot backup")),
     };
     let report = audit(&db);
-    report.problems.first().map_or(Ok((db, report.entries)), |problem| Err(refuse(problem)))
+    match report.problems.first() {
+        Some(problem) => Err(refuse(problem)),
+        None => Ok((db, report)),
+    }
 }
 
 /// Opens the store after saving its content as `kept`. One too damaged to copy is moved there.

@@ -22,6 +22,8 @@ const MAX_BACKLOG_WRITES: usize = 256;
 pub(crate) struct Buffer {
     /// Every record that `writes` touches, and some that were read, as they are now.
     known: HashMap<(i64, String), Option<Arc<Current>>>,
+    /// Collections whose structural fields are known to be on the ledger.
+    declared: Vec<i64>,
     writes: Vec<Write>,
     entries: Vec<Sealed>,
     /// How many of `writes` belong to transactions that have finished.
@@ -113,6 +115,19 @@ impl Buffer {
         self.writes[self.finished..].iter().map(change).collect()
     }
 
+    /// The structural fields that the open transaction's entry has to declare, by collection.
+    pub(crate) fn declarations(&mut self, db: &Db) -> Result<serde_json::Map<String, serde_json::Value>> {
+        let mut declarations = serde_json::Map::new();
+        for Write { collection, record: (id, _), .. } in &self.writes[self.finished..] {
+            if !self.declared.contains(id) {
+                self.declared.push(*id);
+                declarations
+                    .extend(db.declare(*id)?.then(|| (collection.name().into(), collection.structural().into())));
+            }
+        }
+        Ok(declarations)
+    }
+
     pub(crate) fn finish(&mut self, db: &Db, entry: Sealed) -> Result<()> {
         if self.applied > self.finished {
             db.keep_savepoint()?;
@@ -140,6 +155,7 @@ impl Buffer {
         // What is known was derived under the old definition.
         self.known =
             self.writes[self.finished..].iter().map(|write| (write.record.clone(), write.after.clone())).collect();
+        self.declared.clear();
         db.define(collection)
     }
 
@@ -153,10 +169,10 @@ impl Buffer {
             db.index_text_backlog()?;
         }
         db.commit()?;
-        let known = std::mem::take(&mut self.known);
+        let (known, declared) = (std::mem::take(&mut self.known), std::mem::take(&mut self.declared));
         let worth_keeping = known.len() < MAX_KNOWN_RECORDS
             && self.writes.iter().all(|write| is_small(&write.after) && is_small(&write.before));
-        *self = Self { known: if worth_keeping { known } else { HashMap::new() }, ..Self::default() };
+        *self = Self { known: if worth_keeping { known } else { HashMap::new() }, declared, ..Self::default() };
         Ok(())
     }
 

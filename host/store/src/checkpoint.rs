@@ -9,9 +9,9 @@ use ed25519_dalek::{Signature, Signer, SigningKey};
 use parking_lot::{Condvar, Mutex};
 use serde::{Deserialize, Serialize};
 
-use crate::entry::Head;
+use crate::entry::{Head, hash};
 use crate::error::at;
-use crate::private_files::LockFile;
+use crate::private_files::{LockFile, parent};
 use crate::sqlite::Db;
 use crate::{Error, Result, create_private_dir, write_atomically};
 
@@ -19,11 +19,22 @@ use crate::{Error, Result, create_private_dir, write_atomically};
 const INTERVAL: Duration = Duration::from_millis(250);
 const LOCK_WAIT: Duration = Duration::from_secs(60);
 
-/// Keeps the checkpoints of one host's stores.
+/// Keeps the checkpoints of one host's stores: one for each folder, so that a store that takes
+/// another's place shows, and a copy does not disturb its original.
 #[derive(Clone, Debug)]
 pub struct Witness {
     key_file: PathBuf,
     folder: PathBuf,
+    /// Names the checkpoint of the store's folder.
+    place: String,
+}
+
+/// What a host has signed about a store's folder.
+pub(crate) enum Seen {
+    Nothing,
+    This(Head),
+    /// Another store was there, and had entries.
+    Another(Head),
 }
 
 #[derive(Deserialize, Serialize)]
@@ -72,26 +83,53 @@ impl Nudge {
 impl Witness {
     /// The key is made on first use.
     pub fn new(key_file: PathBuf, folder: PathBuf) -> Self {
-        Self { key_file, folder }
+        Self { key_file, folder, place: String::new() }
     }
 
-    pub(crate) fn read(&self, store: &str) -> Result<Option<Head>> {
-        let path = self.path(store, "json");
-        let Some(text) = read_if_present(&path)? else { return Ok(None) };
-        let key = self.key()?;
-        let signed = |checkpoint: Checkpoint| {
-            let signature = Signature::from_slice(&hex::decode(&checkpoint.signature).ok()?).ok()?;
-            let head = Head { seq: checkpoint.seq, hash: checkpoint.hash };
-            key?.verify_strict(statement(store, &head).as_bytes(), &signature).ok().map(|()| head)
-        };
-        let head = serde_json::from_slice(&text).ok().and_then(signed);
-        head.map(Some).ok_or_else(|| Error::Fault(format!("{} is not signed by this host's key", path.display())))
-    }
-
-    /// Runs `work` while no other process can move this store's checkpoint.
-    pub(crate) fn exclusively<T>(&self, store: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// For the store in a folder that exists. One inside the home is known by its path from there, so the home can move.
+    pub(crate) fn at(&self, dir: &Path) -> Result<Self> {
         create_private_dir(&self.folder).map_err(at(&self.folder))?;
-        let lock = LockFile::open(&self.path(store, "lock"))?;
+        let [dir, home] = [dir, parent(&self.folder)].map(|path| path.canonicalize().map_err(at(path)));
+        let (dir, home) = (dir?, home?);
+        let place = hash(&dir.strip_prefix(home).unwrap_or(&dir).to_string_lossy())[..32].to_owned();
+        Ok(Self { place, ..self.clone() })
+    }
+
+    /// A store that was moved or copied here starts from the checkpoint of where it was.
+    pub(crate) fn seen(&self, store: &str, db: &Db) -> Result<Seen> {
+        match self.read(&self.path("json"))? {
+            Some((id, head)) if id == store => return Ok(Seen::This(head)),
+            Some((_, head)) if head.seq > 0 => return Ok(Seen::Another(head)),
+            _ => {}
+        }
+        let files = self.folder.read_dir().map_err(at(&self.folder))?.flatten().map(|file| file.path());
+        let elsewhere = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
+        let mut own = elsewhere.filter_map(|file| self.read(&file).ok()?).filter(|(id, _)| id == store);
+        Ok(own.find(|(_, head)| db.holds(head).unwrap_or(false)).map_or(Seen::Nothing, |(_, head)| Seen::This(head)))
+    }
+
+    /// Gives a new store its first checkpoint, unless that would hide the loss of another.
+    pub(crate) fn welcome(&self, store: &str) -> Result<()> {
+        match self.read(&self.path("json")) {
+            Ok(None | Some((_, Head { seq: 0, .. }))) => self.write(store, &Head::before_the_first()),
+            _ => Ok(()),
+        }
+    }
+
+    fn read(&self, path: &Path) -> Result<Option<(String, Head)>> {
+        let Some(text) = read_if_present(path)? else { return Ok(None) };
+        let key = self.key()?;
+        let signed = |Checkpoint { store, seq, hash, signature }| {
+            let (signature, head) = (Signature::from_slice(&hex::decode(signature).ok()?).ok()?, Head { seq, hash });
+            key?.verify_strict(statement(&store, &head).as_bytes(), &signature).ok().map(|()| (store, head))
+        };
+        let signed = serde_json::from_slice(&text).ok().and_then(signed);
+        signed.map(Some).ok_or_else(|| Error::Fault(format!("{} is not signed by this host's key", path.display())))
+    }
+
+    /// Runs `work` while no other process can move this checkpoint.
+    pub(crate) fn exclusively<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let lock = LockFile::open(&self.path("lock"))?;
         let _locked = lock.lock(Instant::now() + LOCK_WAIT)?;
         work()
     }
@@ -101,13 +139,13 @@ impl Witness {
         let key = self.key()?.map_or_else(|| self.create_key(), Ok)?;
         let signature = hex::encode(key.sign(statement(store, head).as_bytes()).to_bytes());
         let checkpoint = Checkpoint { store: store.to_owned(), seq: head.seq, hash: head.hash.clone(), signature };
-        let path = self.path(store, "json");
+        let path = self.path("json");
         write_atomically(&path, &serde_json::to_vec(&checkpoint).expect("a checkpoint is text and a number"))
             .map_err(at(&path))
     }
 
-    pub(crate) fn forget(&self, store: &str) -> Result<()> {
-        for path in [self.path(store, "json"), self.path(store, "lock")] {
+    pub(crate) fn forget(&self) -> Result<()> {
+        for path in [self.path("json"), self.path("lock")] {
             std::fs::remove_file(&path).or_else(absent_is_fine).map_err(at(&path))?;
         }
         Ok(())
@@ -128,16 +166,13 @@ impl Witness {
 
     /// Moves the checkpoint to the chain's end, if the chain still passes through it.
     pub(crate) fn advance(&self, store: &str, db: &mut Db) -> Result<()> {
-        self.exclusively(store, || {
-            let known = self.read(store)?;
+        self.exclusively(|| {
             db.begin_reading()?;
-            let chain = known.as_ref().map_or(Ok(false), |known| db.holds(known)).and_then(|on| Ok((on, db.head()?)));
-            db.roll_back()?;
-            match chain? {
-                (false, _) => Err(Error::Fault("the ledger does not match it; run `witmoot verify`".into())),
-                (true, head) if known.as_ref() == Some(&head) => Ok(()),
-                (true, head) => self.write(store, &head),
-            }
+            let advanced = self.seen(store, db).and_then(|seen| match seen {
+                Seen::This(known) if db.holds(&known)? => self.write(store, &db.head()?),
+                _ => Err(Error::Fault("the ledger does not match it; run `witmoot verify`".into())),
+            });
+            db.roll_back().and(advanced)
         })
     }
 
@@ -151,7 +186,7 @@ impl Witness {
 
     fn create_key(&self) -> Result<SigningKey> {
         // Of several processes that start at once, only one may make it.
-        self.exclusively("key", || {
+        Self { place: "key".into(), ..self.clone() }.exclusively(|| {
             if let Some(key) = self.key()? {
                 return Ok(key);
             }
@@ -161,8 +196,8 @@ impl Witness {
         })
     }
 
-    fn path(&self, store: &str, extension: &str) -> PathBuf {
-        self.folder.join(store).with_extension(extension)
+    fn path(&self, extension: &str) -> PathBuf {
+        self.folder.join(&self.place).with_extension(extension)
     }
 }
 

@@ -24,10 +24,11 @@ pub enum Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly};
+        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, SystemIoFailure};
         let advice = match error.sqlite_error_code() {
             Some(DatabaseBusy) => return Self::Busy,
             Some(DiskFull) => "; free some disk space",
+            Some(SystemIoFailure) => "; check the disk that the store is on, and its free space",
             Some(ReadOnly) => "; check the permissions of its folder",
             Some(DatabaseCorrupt | NotADatabase) => "; `witmoot restore` brings back a backup",
             _ => "",

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::checkpoint::Nudge;
-use crate::entry::Head;
 use crate::error::at;
 use crate::private_files::{LockFile, parent, sync_dir};
 use crate::sqlite::{Db, FILE_NAME};
@@ -47,7 +46,7 @@ pub struct Snapshot {
 
 impl Store {
     pub fn exists(dir: &Path) -> bool {
-        dir.join(FILE_NAME).is_file()
+        dir.join(FILE_NAME).metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
     }
 
     /// Opens the store in a folder, and creates both if need be.
@@ -55,6 +54,7 @@ impl Store {
         create_private_dir(dir).map_err(at(dir))?;
         let in_use = LockFile::open(&dir.join(IN_USE_LOCK))?;
         in_use.share(Instant::now() + PATIENCE)?;
+        let witness = witness.at(dir)?;
         let (db, id) = connect_or_create(dir, &witness).map_err(|error| match error {
             Error::Fault(cause) => Error::Fault(format!("cannot open the store in {}: {cause}", dir.display())),
             other => other,
@@ -67,10 +67,9 @@ impl Store {
     pub fn remove(dir: &Path, witness: &Witness) -> Result<()> {
         let in_use = LockFile::open(&dir.join(IN_USE_LOCK))?;
         let _alone = lock_alone(&in_use)?;
-        // A store that cannot be read can still be removed; its checkpoint then stays behind.
-        let id = Db::connect(&dir.join(FILE_NAME)).and_then(|db| db.identify()).ok().flatten();
+        let witness = witness.at(dir)?;
         std::fs::remove_dir_all(dir).map_err(at(dir))?;
-        id.map_or(Ok(()), |id| witness.forget(&id))
+        witness.forget()
     }
 
     pub fn id(&self) -> &str {
@@ -206,7 +205,7 @@ fn connect_or_create(dir: &Path, witness: &Witness) -> Result<(Db, String)> {
     let turnstile = LockFile::open(&dir.join(TURNSTILE_LOCK))?;
     let _alone = turnstile.lock(Instant::now() + PATIENCE)?;
     // Closing a second handle on the file would drop the locks of every connection in this process.
-    if !Store::exists(dir) {
+    if !file.exists() {
         let mut options = std::fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -218,7 +217,7 @@ fn connect_or_create(dir: &Path, witness: &Witness) -> Result<(Db, String)> {
     }
     // The checkpoint comes first, so that a store without one is never an innocent state.
     let id = hex::encode(rand::random::<[u8; 16]>());
-    witness.write(&id, &Head::before_the_first())?;
+    witness.welcome(&id)?;
     db.set_up(&id)?;
     [dir, parent(dir)].into_iter().try_for_each(|folder| sync_dir(folder).map_err(at(folder)))?;
     Ok((db, id))

@@ -263,13 +263,13 @@ fn redaction_follows_text_through_later_versions_and_spares_the_rest() {
     fixture.put("a", json!({"owner": "ann", "rank": 1, "title": "Plan"}));
     fixture.put("a", json!({"owner": "ann", "rank": 1, "title": "Plan", "text": "swordfish"}));
     fixture.put("a", json!({"owner": "ann", "rank": 2, "title": "Plan", "text": "swordfish"}));
-    assert_eq!(fixture.store.redact(2, &Author::default(), None).unwrap().versions, 2);
+    assert_eq!(fixture.store.redact(2, &Author::default(), None).unwrap().unwrap().versions, 2);
     assert_eq!(fixture.body("a").unwrap(), json!({"owner": "ann", "rank": 2, "title": "Plan", "text": "[redacted]"}));
     assert_eq!(fixture.search("swordfish"), [""; 0]);
     fixture.assert_verifies();
 
-    assert_eq!(fixture.store.redact(1, &Author::default(), None).unwrap().versions, 3);
-    assert_eq!(fixture.store.redact(1, &Author::default(), None).unwrap().versions, 0);
+    assert_eq!(fixture.store.redact(1, &Author::default(), None).unwrap().unwrap().versions, 3);
+    assert_eq!(fixture.store.redact(1, &Author::default(), None).unwrap().map(|again| again.seq), None);
     assert_eq!(fixture.body("a").unwrap()["title"], "[redacted]");
     fixture.assert_verifies();
 }

@@ -87,13 +87,18 @@ impl Transaction {
     }
 
     /// Appends the ledger entry. Nothing is on disk until the [`Transaction::receipt`] says so.
-    pub fn finish(&mut self, draft: Draft) -> Result<()> {
+    pub fn finish(&mut self, mut draft: Draft) -> Result<()> {
         let mut state = self.writer.state.lock();
         let (db, buffer, head) = self.own(&mut state)?;
-        let entry = draft.seal(head, buffer.changes());
-        let head = entry.head.clone();
-        let finished = buffer.finish(db, entry);
-        state.check(finished)?;
+        let finished = buffer.declarations(db).and_then(|declared| {
+            draft
+                .extensions
+                .extend((!declared.is_empty()).then(|| (crate::redact::STRUCTURAL.into(), declared.into())));
+            let entry = draft.seal(head, buffer.changes());
+            let head = entry.head.clone();
+            buffer.finish(db, entry).map(|()| head)
+        });
+        let head = state.check(finished)?;
         if let Some(group) = &mut state.group {
             (group.head, group.has_finished_work) = (head, true);
         }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, Hash, RandomState};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::checkpoint::Seen;
 use crate::entry::{Head, hash, salted_hash};
 use crate::redact::{self, Redaction};
 use crate::sqlite::{Db, StoredEntry, StoredVersion, VersionId};
@@ -30,16 +31,21 @@ impl Store {
     /// Reads one snapshot, so it is safe while others write.
     pub fn verify(&self) -> Result<Report> {
         // Read first: a checkpoint is never ahead of what was committed when it was written.
-        let checkpoint = self.witness.read(&self.id);
+        let checkpoint = self.witness.seen(&self.id, &self.connection()?);
         let mut snapshot = self.snapshot()?;
         let mut report = audit(snapshot.db());
         match checkpoint {
-            Ok(Some(point)) if snapshot.db().holds(&point)? => report.checkpoint = Some(point.seq),
-            Ok(Some(point)) => report.problems.push(format!(
+            Ok(Seen::This(point)) if snapshot.db().holds(&point)? => report.checkpoint = Some(point.seq),
+            Ok(Seen::This(point)) => report.problems.push(format!(
                 "the ledger was cut short or rewritten: this host's checkpoint saw an entry {} with the hash {}",
                 point.seq, point.hash
             )),
-            Ok(None) => report.problems.push(
+            Ok(Seen::Another(point)) => report.problems.push(format!(
+                "this store has taken the place of one that had {} entries; restore a backup of that one, or if you \
+                 replaced it yourself, run `witmoot verify --adopt`",
+                point.seq
+            )),
+            Ok(Seen::Nothing) => report.problems.push(
                 "this host has no checkpoint for the store, so a cut tail would not show; if you brought the \
                  store here yourself, run `witmoot verify --adopt`"
                     .into(),
@@ -49,11 +55,12 @@ impl Store {
         Ok(report)
     }
 
-    /// Gives a store that came from another host its first checkpoint here, if it is otherwise intact.
+    /// Gives a store that came from elsewhere its first checkpoint here, if it is otherwise intact.
     pub fn adopt(&self, caller: &crate::Author) -> Result<()> {
-        let adopted = self.witness.exclusively(&self.id, || {
+        let adopted = self.witness.exclusively(|| {
             let mut snapshot = self.snapshot()?;
-            let adoptable = self.witness.read(&self.id)?.is_none() && audit(snapshot.db()).problems.is_empty();
+            let is_new_here = !matches!(self.witness.seen(&self.id, snapshot.db())?, Seen::This(_));
+            let adoptable = is_new_here && audit(snapshot.db()).problems.is_empty();
             adoptable.then(|| self.witness.write(&self.id, &snapshot.db().head()?)).transpose()
         })?;
         let draft = || crate::Draft::command(caller.clone(), "adopt", "Took the store on trust, as it stood".into());
@@ -78,14 +85,27 @@ pub(crate) fn audit(db: &Db) -> Report {
     report
 }
 
-/// Fails if one of these versions, or that entry's summary, is not as the ledger says.
-pub(crate) fn check_before_redacting(db: &Db, seq: u64, versions: &[VersionId]) -> Result<()> {
-    let chain = Chain::walk(db, &db.collections()?, &mut Report::default())?;
-    if versions.iter().any(|id| chain.altered.get(id) != chain.vouched.get(id)) || chain.edited_summaries.contains(&seq)
-    {
-        return Err(Error::Invalid(format!("what entry {seq} wrote has been tampered with; run `witmoot verify`")));
+/// What a redaction has to know of the chain.
+pub(crate) struct Attested(Chain);
+
+impl Attested {
+    pub(crate) fn read(db: &Db) -> Result<Self> {
+        Chain::walk(db, &db.collections()?, &mut Report::default()).map(Self)
     }
-    Ok(())
+
+    /// As the ledger last declared them. The stored definition is not on the chain, so it could have been edited.
+    pub(crate) fn structural(&self, collection: &Collection) -> &[String] {
+        self.0.structural.get(collection.name()).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn is_redacted(&self, seq: u64) -> bool {
+        self.0.redacted_entries.contains(&seq) && self.0.erased_summaries.contains(&seq)
+    }
+
+    /// Whether these versions, and that entry's summary, are as the ledger says.
+    pub(crate) fn holds(&self, seq: u64, mut versions: impl Iterator<Item = VersionId>) -> bool {
+        versions.all(|id| self.0.altered.get(&id) == self.0.vouched.get(&id)) && !self.0.edited_summaries.contains(&seq)
+    }
 }
 
 /// For each record: the version that created it, and its current one.
@@ -103,6 +123,7 @@ struct Chain {
     edited_summaries: BTreeSet<u64>,
     erased_summaries: BTreeSet<u64>,
     redacted_entries: BTreeSet<u64>,
+    structural: HashMap<String, Vec<String>>,
 }
 
 impl Report {
@@ -131,6 +152,8 @@ impl Chain {
                     chain.check_summary(&entry, &stored);
                     chain.check_versions(&entry, &versions, &names, report);
                     chain.note_redaction(&entry, report);
+                    let declared = entry.extensions.get(redact::STRUCTURAL).map(HashMap::<_, _>::deserialize);
+                    chain.structural.extend(declared.into_iter().flatten().flatten());
                 }
             }
             versions.into_iter().for_each(|version| chain.apply(version));
@@ -176,7 +199,7 @@ impl Chain {
 
     fn note_redaction(&mut self, entry: &Entry, report: &mut Report) {
         let Some(extension) = entry.extensions.get(redact::EXTENSION) else { return };
-        let Ok(Redaction { entry: redacted, versions }) = serde::Deserialize::deserialize(extension) else {
+        let Ok(Redaction { entry: redacted, versions }) = Redaction::deserialize(extension) else {
             return report.fail(format!("the redaction in entry {} cannot be read", entry.seq));
         };
         self.redacted_entries.insert(redacted);

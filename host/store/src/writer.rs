@@ -82,6 +82,10 @@ impl Receipt {
         matches!(self.outcome.result.get(), Some(Ok(())))
     }
 
+    pub fn is_lost(&self) -> bool {
+        matches!(self.outcome.result.get(), Some(Err(_)))
+    }
+
     /// Whether the two reach the disk together.
     pub fn shares_fate_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.outcome, &other.outcome)

@@ -26,7 +26,7 @@ pub(crate) enum Command {
         /// Print the report as JSON
         #[arg(long)]
         json: bool,
-        /// First give a store that you brought from another host its checkpoint here
+        /// First give a store that you brought from elsewhere its checkpoint here
         #[arg(long)]
         adopt: bool,
         /// First make the indexes anew from the records
@@ -99,12 +99,16 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
         }
         Command::Redact { seq, reason, which } => {
             let (project, store) = which.open(site)?;
-            let redacted = store.redact(seq, &operator, reason.as_deref())?;
-            let versions = count(redacted.versions as u64, "record version", "record versions");
-            say(&format!(
-                "Erased the summary of entry {seq} and its text in {versions}; entry {} says so.",
-                redacted.seq
-            ))?;
+            say(&match store.redact(seq, &operator, reason.as_deref())? {
+                Some(redacted) => {
+                    let versions = count(redacted.versions as u64, "record version", "record versions");
+                    format!(
+                        "Erased the summary of entry {seq} and its text in {versions}; entry {} says so.",
+                        redacted.seq
+                    )
+                }
+                None => format!("Entry {seq} was redacted already."),
+            })?;
             let attic = site.home.attic(&project);
             let kept = attic.is_dir().then(|| format!(", and the stores that `restore` kept in {},", attic.display()));
             say(&format!("Earlier backups{} still hold the text.", kept.unwrap_or_default()))?;
@@ -119,6 +123,10 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
             let restored =
                 Store::restore(&project.dir, &site.home.witness(), &file, &site.home.attic(&project), &operator)?;
             say(&format!("Restored {} to {}", count(restored.entries, "entry", "entries"), project.name))?;
+            if restored.undone_redactions > 0 {
+                let redactions = count(restored.undone_redactions, "redaction", "redactions");
+                terminal::note(&format!("warning: the backup is older than {redactions}, so erased text may be back"));
+            }
             restored.replaced.map(|kept| say(&format!("What was there is now in {}", kept.display()))).transpose()?;
         }
     }

@@ -67,13 +67,19 @@ impl Db {
     pub(crate) fn define(&mut self, collection: &Collection) -> Result<i64> {
         self.collections.clear();
         self.open_savepoint()?;
-        let sql = "INSERT INTO collections VALUES (NULL, ?, ?)
-                   ON CONFLICT DO UPDATE SET definition = excluded.definition RETURNING id";
+        let sql = "INSERT INTO collections VALUES (NULL, ?, ?, 0)
+                   ON CONFLICT DO UPDATE SET definition = excluded.definition, declared = 0 RETURNING id";
         let id = self.connection.query_row(sql, (collection.name(), collection.encoded()), |row| row.get(0))?;
         match self.rebuild_indexes(id, collection) {
             Ok(()) => self.keep_savepoint().map(|()| id),
             Err(error) => self.undo_savepoint().and(Err(error)),
         }
+    }
+
+    /// Returns true for the first entry to write to a collection since it was defined.
+    pub(crate) fn declare(&self, collection: i64) -> Result<bool> {
+        self.run("UPDATE collections SET declared = 1 WHERE id = ? AND NOT declared", [collection])?;
+        Ok(self.connection.changes() > 0)
     }
 
     /// Makes a collection's indexes anew from its records.
