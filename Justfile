@@ -7,14 +7,17 @@ target := absolute_path(env_var_or_default("CARGO_TARGET_DIR", "target"))
 tools := env_var_or_default("XDG_CACHE_HOME", home / ".cache") / "witmoot-tools"
 
 export CARGO_TARGET_DIR := target
-export PATH := tools / "node/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
+export PATH := tools / "node/bin:" + tools / "python/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
 
 # The host is only ever built in release, so that wasmtime compiles once.
 host := "--release --locked"
 guests := "--locked --workspace --manifest-path plugins/Cargo.toml --target-dir " + quote(target / "guests")
 wasm := "--release --target wasm32-wasip2"
 
-# How host/cli/build.rs has Debian's clang compile QuickJS.
+# These hold QuickJS, and host/cli/build has the C compiler's settings.
+engines := "--exclude witmoot-engine --exclude witmoot-plugin-engine"
+
+# How host/cli/build has Debian's clang compile QuickJS.
 debian_clang := "RQUICKJS_SYS_NO_WASI_SDK=1 CC_wasm32_wasip2=clang-19 AR_wasm32_wasip2=llvm-ar-19 CFLAGS_wasm32_wasip2='-isystem /usr/include/wasm32-wasi'"
 
 _list:
@@ -39,10 +42,10 @@ demo: build
 
 # Build the example plugin and the tests' components
 guests: (_setup "build")
-    cargo build {{ guests }} {{ wasm }} --exclude witmoot-engine
+    cargo build {{ guests }} {{ wasm }} {{ engines }}
 
 # Run every test
-test: guests (_setup "node")
+test: guests (_setup "node") (_setup "test")
     cargo test {{ host }}
     node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js
 
@@ -63,7 +66,7 @@ fmt: (_setup "lint") (_setup "node")
     node_modules/.bin/eslint --fix
 
 # Measure the speed targets: all of them, or those named
-bench *names: (_setup "build") (_setup "node")
+bench *names: guests (_setup "node")
     cargo build {{ host }} --bins --examples
     node tests/bench/main.js "$@"
 

@@ -152,6 +152,7 @@ impl Manifest {
         if let Some(resource) = self.resources.values().find(|resource| !resource.uri.starts_with(&own_uris)) {
             return Err(invalid!("the resource {:?} must have a URI under {own_uris}", resource.uri));
         }
+        self.permissions.secrets.iter().try_for_each(|name| check_secret_name(name))?;
         for rule in &self.permissions.network {
             let NetworkRule::Setting(name) = rule else { continue };
             let Some(setting) = self.settings.get(name) else {
@@ -173,6 +174,15 @@ impl Manifest {
             crate::Origin::of_url(value).map_err(|error| invalid!("the setting `{name}` must be a URL: {error}"))?;
         }
         Ok(())
+    }
+}
+
+/// A secret is named as an environment variable is.
+pub fn check_secret_name(name: &str) -> Result<(), Invalid> {
+    let fits = name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    match fits && name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        true => Ok(()),
+        false => Err(invalid!("{name:?} cannot name a secret; use up to 64 letters, digits and `_`, like WEATHER_KEY")),
     }
 }
 

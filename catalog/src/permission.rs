@@ -64,6 +64,9 @@ impl fmt::Display for Permission {
             Self::WriteFiles => f.write_str("write and delete files, as far as its caller's sandbox reaches"),
             Self::Command => f.write_str("run commands"),
             Self::Secret(name) => write!(f, "use the secret {}", name.escape_debug()),
+            Self::Network(rule) if rule == "*" => {
+                f.write_str("reach the origins that you grant it later, and none until then")
+            }
             Self::Network(rule) => write!(f, "reach {rule}"),
             Self::NetworkSetting { name, default } => {
                 let default = default.as_deref().unwrap_or("none").escape_debug();

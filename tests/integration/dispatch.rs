@@ -211,3 +211,12 @@ fn a_compiled_script_runs_like_any_other() {
     witmoot.write("cut.wasm", &std::fs::read(guest("chain")).unwrap()[..2000]);
     assert_mentions(&witmoot.refused(&["exec", "cut.wasm"]), &["cut short"]);
 }
+
+#[test]
+fn a_call_that_may_wait_keeps_its_place_until_it_does() {
+    let witmoot = Witmoot::new().with_guest("probe", "");
+    let rounds = "const seen = []; for (let n = 0; n < 20; n++) seen.push(...(await Promise.all([wait(put('k' + n)), read(get('k' + n))]))[1]); seen";
+    assert_eq!(act(&witmoot, rounds), json!(vec![true; 20]));
+    let overtaken = "(await Promise.all([wait({ tag: 'sleep', val: 1000 }, get('late')), write(put('late'))]))[0][1]";
+    assert_eq!(act(&witmoot, overtaken), true);
+}

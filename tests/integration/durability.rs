@@ -169,3 +169,22 @@ fn a_running_server_follows_the_operators_commands() {
     assert_eq!(run(greeting), "unknown-operation");
     assert_eq!(witmoot.json(&["verify", "--system", "--json"])["entries"], 3);
 }
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_saved_after_a_commit_that_failed() {
+    let witmoot = Witmoot::new();
+    witmoot.result("await tb.thought.forward({ content: 'First' })");
+    let script = "await tb.thought.forward({ content: 'z'.repeat(250_000) });
+        await new Promise((wake) => setTimeout(wake, 500));
+        await tb.thought.forward({ content: 'Follows from the one before' });";
+    let binary = witmoot.command(&[]);
+    let mut limited = std::process::Command::new("sh");
+    limited
+        .args(["-c", r#"trap '' XFSZ; ulimit -f 400; exec "$0" exec -e "$1""#])
+        .arg(binary.get_program())
+        .arg(script);
+    limited.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?)))).current_dir(witmoot.path(""));
+    assert_mentions(&String::from_utf8(limited.output().unwrap().stdout).unwrap(), &["were not saved", "free space"]);
+    assert_eq!(witmoot.json(&["verify", "--json"])["entries"], 1);
+}

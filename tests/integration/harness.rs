@@ -125,6 +125,19 @@ impl Witmoot {
         reply["error"].as_str().unwrap_or_else(|| panic!("{code}\n=> {reply}")).to_owned()
     }
 
+    /// Runs each `witmoot plugin` command that a denial quotes.
+    #[track_caller]
+    pub(crate) fn follow_advice(&self, denial: &str) {
+        let commands: Vec<_> = denial.split('`').filter_map(|quoted| quoted.strip_prefix("witmoot plugin ")).collect();
+        assert!(!commands.is_empty(), "no command in: {denial}");
+        for command in commands {
+            self.ok(&["plugin"]
+                .into_iter()
+                .chain(command.split(' ').map(|word| word.trim_matches('\'')))
+                .collect::<Vec<_>>());
+        }
+    }
+
     pub(crate) fn timeline(&self) -> Vec<Value> {
         serde_json::from_value(self.json(&["timeline", "--json"])).unwrap()
     }

@@ -76,7 +76,10 @@ fn long_results_and_logs_are_cut_with_their_real_size() {
 
     let reply = witmoot.reply("'字'.repeat(100_000)");
     let (shown, note) = reply["result"].as_str().unwrap().split_once('\n').unwrap();
-    assert_eq!((shown.chars().count(), &reply["truncated"]), (24_000, &json!(true)));
+    // The opening quote is the 24,000th character.
+    assert_eq!((shown, &reply["truncated"]), (&*"字".repeat(23_999), &json!(true)));
+    assert!(witmoot.result("'\\n'.repeat(20_000)").as_str().unwrap().starts_with(&"\n".repeat(12_000)));
+    assert!(witmoot.result("Array(20_000).fill(1)").as_str().unwrap().starts_with("[1,1,"));
     assert_mentions(note, &["100002 characters", "`result` limit"]);
 
     let reply = witmoot.reply("for (let n = 0; n < 100; n++) console.log('x'.repeat(1000)); 1");

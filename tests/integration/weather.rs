@@ -1,12 +1,9 @@
 //! `plugins/weather`: an operation that a user adds, run against servers on loopback.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
-
 use serde_json::{Value, json};
 
 use crate::harness::Witmoot;
+use crate::http_server::Server;
 
 const MANIFEST: &str = include_str!("../../plugins/weather/plugin.toml");
 const PLACE: &str = r#"{"results": [{"name": "Lisbon", "latitude": 38.72, "longitude": -9.14}]}"#;
@@ -18,9 +15,9 @@ fn finds_the_city_and_reads_its_weather() {
     let witmoot = install(MANIFEST, &geocoding, &forecast);
     let report = witmoot.result("tb.weather.getCurrent({ city: 'São Tomé&count=9#/ \\r\\n北' })");
     assert_eq!(report, json!({ "temperature": 14.5, "conditions": "light rain" }));
-    assert_eq!(geocoding.requests(), ["/v1/search?name=S%C3%A3o+Tom%C3%A9%26count%3D9%23%2F+%0D%0A%E5%8C%97&count=1"]);
+    assert_eq!(geocoding.targets(), ["/v1/search?name=S%C3%A3o+Tom%C3%A9%26count%3D9%23%2F+%0D%0A%E5%8C%97&count=1"]);
     assert_eq!(
-        forecast.requests(),
+        forecast.targets(),
         ["/v1/forecast?latitude=38.72&longitude=-9.14&current=temperature_2m%2Cweather_code"]
     );
 }
@@ -40,7 +37,7 @@ fn reaches_no_origin_that_its_manifest_leaves_out() {
     let error = failure(&install(&manifest, &geocoding, &forecast), "Lisbon");
     assert_eq!(error["code"], "denied");
     assert!(error["message"].as_str().unwrap().contains(&forecast.url), "{error}");
-    assert_eq!((geocoding.requests().len(), forecast.requests().len()), (1, 0));
+    assert_eq!((geocoding.targets().len(), forecast.targets().len()), (1, 0));
 }
 
 #[test]
@@ -66,7 +63,7 @@ fn says_why_it_has_no_report() {
         assert_eq!(error["code"], code, "{error}");
         assert!(error["message"].as_str().unwrap().contains(words), "{error}");
     }
-    assert!(elsewhere.requests().is_empty());
+    assert!(elsewhere.targets().is_empty());
 }
 
 /// Both settings point to loopback before anything can run, so no test reaches Open-Meteo.
@@ -82,45 +79,4 @@ fn failure(witmoot: &Witmoot, city: &str) -> Value {
     witmoot.result(&format!(
         "tb.weather.getCurrent({{ city: {city:?} }}).catch(({{ code, message }}) => ({{ code, message }}))"
     ))
-}
-
-/// Gives every request the same response.
-struct Server {
-    url: String,
-    requests: Arc<Mutex<Vec<String>>>,
-}
-
-impl Server {
-    fn answering(status: &str, body: &str) -> Self {
-        Self::holding(1, status, body)
-    }
-
-    /// Answers only once `count` requests are open at the same time.
-    fn holding(count: usize, status: &str, body: &str) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
-        let response =
-            format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\nconnection: close\r\n\r\n{body}", body.len());
-        let requests = server.requests.clone();
-        std::thread::spawn(move || {
-            loop {
-                let held: Vec<TcpStream> = (listener.incoming().take(count).map(Result::unwrap))
-                    .inspect(|stream| requests.lock().unwrap().push(read_target(stream)))
-                    .collect();
-                held.into_iter().for_each(|mut stream| stream.write_all(response.as_bytes()).unwrap());
-            }
-        });
-        server
-    }
-
-    /// The path and query of each request so far.
-    fn requests(&self) -> Vec<String> {
-        self.requests.lock().unwrap().clone()
-    }
-}
-
-fn read_target(stream: &TcpStream) -> String {
-    let lines = BufReader::new(stream).lines().map(Result::unwrap);
-    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned()
 }

@@ -19,7 +19,7 @@ pub(crate) struct SiteArgs {
     /// The project to work in [default: WITMOOT_PROJECT, else this git repository, else the nearest folder where `witmoot init` was run, else _default]
     #[arg(long, global = true, value_name = "NAME")]
     project: Option<String>,
-    /// The name to put on the ledger [default: WITMOOT_AGENT, else the MCP client's name or your user name]
+    /// The name to put on the ledger [default: WITMOOT_AGENT, else the MCP client's name or $USER, else cli]
     #[arg(long = "as", global = true, value_name = "NAME")]
     identity: Option<String>,
 }
@@ -73,11 +73,14 @@ impl Site {
 
     /// The project that a flag or a variable names, if one does.
     pub(crate) fn chosen_project(&self) -> Result<Option<Project>> {
-        let named =
-            self.named_project.as_deref().map(|name| self.home.project(name)).transpose().map_err(Error::msg)?;
-        let Some(dir) = path_variable("WITMOOT_DIR") else { return Ok(named) };
+        let Some(dir) = path_variable("WITMOOT_DIR") else {
+            return self.named_project.as_deref().map(|name| self.home.project(name)).transpose().map_err(Error::msg);
+        };
         let dir = std::path::absolute(dir)?;
-        Ok(Some(Project { name: named.map_or_else(|| project::name_for(&dir), |named| named.name), dir, root: None }))
+        if let Some(name) = &self.named_project {
+            tracing::warn!("using the store in {}, which WITMOOT_DIR names, and not the project {name}", dir.display());
+        }
+        Ok(Some(Project { name: project::name_for(&dir), dir, root: None }))
     }
 
     pub(crate) fn caller(&self, role: Role) -> Result<Caller> {

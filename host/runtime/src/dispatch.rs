@@ -1,7 +1,7 @@
 //! The one gate. Whoever calls an operation, this decides whether they may, checks the arguments
 //! against the WIT, and runs it in a fresh instance inside the right transaction.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use futures::future::BoxFuture;
 use wasmtime::component::Val;
@@ -24,6 +24,8 @@ pub(crate) struct Call {
     pub(crate) place: Place,
     /// Why a capability was last refused, where WASI has no way to tell the guest.
     pub(crate) refusal: Option<String>,
+    /// The same, from a request that is under way on another thread.
+    pub(crate) network_refusal: Option<Arc<OnceLock<String>>>,
     /// Made on first use, as most calls touch no file.
     pub(crate) view: Option<Arc<View>>,
 }
@@ -147,7 +149,14 @@ impl Admitted {
         }
         let steps = from.steps.iter().cloned().chain([step]).collect();
         let place = Place { scope, steps, kind: Some(operation.kind) };
-        let call = Call { run: run.clone(), target: self.target.clone(), place, refusal: None, view: None };
+        let call = Call {
+            run: run.clone(),
+            target: self.target.clone(),
+            place,
+            refusal: None,
+            network_refusal: None,
+            view: None,
+        };
         let (component, export) = self.target.linked(run)?;
 
         let mut results: Vec<_> = operation.function.result.iter().map(|_| Val::Bool(false)).collect();
@@ -161,12 +170,14 @@ impl Admitted {
 
         // Checked inside the transaction: a result that cannot be delivered must not be committed.
         let outcome = outcome.and_then(|()| convert::outcome(&operation.function, results.first(), run.limits()));
-        outcome.map_err(|mut failure| {
+        outcome.map(|json| run.disclosed.mask_json(json)).map_err(|mut failure| {
             let call = isolate.guest().call();
-            if let Some(refusal) = call.refusal.take().or_else(|| call.view.as_ref()?.take_refusal()) {
+            let refusal = call.refusal.take().or_else(|| call.network_refusal.as_ref()?.get().cloned());
+            if let Some(refusal) = refusal.or_else(|| call.view.as_ref()?.take_refusal()) {
                 failure.message = format!("{} ({refusal})", failure.message);
             }
-            failure
+            let (code, message) = (run.disclosed.mask(failure.code), run.disclosed.mask(failure.message));
+            Failure { code, message, payload: failure.payload.map(|json| run.disclosed.mask_json(json)), ..failure }
         })
     }
 }

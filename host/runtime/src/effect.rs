@@ -50,7 +50,7 @@ impl Drop for Effect {
 }
 
 fn record(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Result<u64, Failure> {
-    let mut draft = run.draft(steps.to_vec(), excerpt(what, MAX_SUMMARY_CHARS));
+    let mut draft = run.draft(steps.to_vec(), excerpt(&run.disclosed.mask(what.to_owned()), MAX_SUMMARY_CHARS));
     draft.extensions.insert("effect".into(), effect);
     Ok(run.store()?.transact(|transaction| {
         let seq = transaction.seq()?;

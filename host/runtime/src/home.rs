@@ -62,6 +62,10 @@ impl Home {
         Witness::new(self.0.join("keys").join("host.key"), self.0.join("checkpoints"))
     }
 
+    pub fn secrets(&self) -> crate::Secrets {
+        crate::Secrets(self.0.join("secrets"))
+    }
+
     /// The store of what spans projects, such as the installed plugins.
     pub fn system(&self) -> Project {
         Project { name: "_system".into(), dir: self.0.join("system"), root: None }

@@ -82,7 +82,7 @@ impl Console {
 
 impl Lines {
     fn emit(&self, line: &[u8]) {
-        let line = String::from_utf8_lossy(line);
+        let line = self.run.disclosed.mask(String::from_utf8_lossy(line).into());
         let line = line.trim_end();
         self.run.log(format!("{}{line}", self.prefix));
         // Rust's panic hook advises setting a variable that no guest can be given.

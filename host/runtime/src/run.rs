@@ -14,6 +14,7 @@ use crate::host::Shared;
 use crate::limits::Limit;
 use crate::logs::Logs;
 use crate::plugin::{Plugin, Registry, migration};
+use crate::secrets::Disclosed;
 use crate::{Caller, Failure, Limits, Model, Project};
 
 pub(crate) struct Run {
@@ -40,6 +41,7 @@ pub(crate) struct Run {
     /// Transactions that the run has made or seen, and that may not be on disk yet.
     receipts: Mutex<Vec<Receipt>>,
     pub(crate) session: Mutex<Option<String>>,
+    pub(crate) disclosed: Disclosed,
 }
 
 impl Run {
@@ -63,6 +65,7 @@ impl Run {
             logs: Mutex::default(),
             receipts: Mutex::default(),
             session: Mutex::default(),
+            disclosed: Disclosed::default(),
         }
     }
 
@@ -167,7 +170,7 @@ impl Run {
     }
 
     pub(crate) fn log(&self, line: String) {
-        if !self.logs.lock().push(line, self.limits()) {
+        if !self.logs.lock().push(self.disclosed.mask(line), self.limits()) {
             self.exceed(Limit::Logs);
         }
     }
@@ -191,10 +194,17 @@ impl Run {
         let receipts = self.receipts.lock().clone();
         receipts.iter().try_for_each(Receipt::wait).map_err(|error| {
             let mut lost = Failure::from(error);
-            lost.message.insert_str(0, "some of this run's writes were not saved: ");
+            lost.message
+                .insert_str(0, "the run's last writes were not saved (`witmoot timeline` shows those that were): ");
             self.stop(lost.clone());
             lost
         })
+    }
+
+    /// Ends the run if one of its commits has failed, so that nothing is saved that builds on what was lost.
+    pub(crate) fn check_saved(&self) -> Result<(), Failure> {
+        let is_lost = self.receipts.lock().iter().any(Receipt::is_lost);
+        if is_lost { self.sync() } else { Ok(()) }
     }
 
     fn exceed(&self, limit: Limit) -> Failure {

@@ -110,6 +110,7 @@ impl Scope {
             return Ok(false);
         }
         if let Some(mut transaction) = state.transaction.take() {
+            self.run.check_saved()?;
             let finished = match succeeded && transaction.has_changes() {
                 true => transaction.finish(self.run.draft(steps, summary)),
                 false if transaction.is_interrupted() => Err(store::Error::Interrupted),

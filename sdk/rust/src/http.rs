@@ -167,10 +167,10 @@ fn write_body(body: OutgoingBody, bytes: &[u8]) -> Option<()> {
 
 fn failure(origin: &str, code: ErrorCode) -> Error {
     match code {
-        ErrorCode::HttpRequestDenied => Error::denied(format!(
-            "This plugin may not reach {origin}. Its manifest must list the origin under `network`, \
-             and the operation must be of kind `waits`."
-        )),
+        // The host adds why, and what would allow it.
+        ErrorCode::HttpRequestDenied | ErrorCode::DestinationIpProhibited => {
+            Error::denied(format!("The request to {origin} was refused."))
+        }
         ErrorCode::InternalError(Some(reason)) => {
             Error::unavailable(format!("The request to {origin} failed: {reason}"))
         }

@@ -24,7 +24,7 @@ impl caller::Host for Call {
     }
 
     fn report_session(&mut self, id: String) -> wasmtime::Result<()> {
-        let id = excerpt(&id, MAX_SESSION_ID_CHARS);
+        let id = excerpt(&self.run.disclosed.mask(id), MAX_SESSION_ID_CHARS);
         match self.place.scope.as_ref().filter(|scope| scope.writes()) {
             // A session that a failed transaction began does not exist.
             Some(scope) => scope.note_session(id),

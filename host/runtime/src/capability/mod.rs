@@ -10,6 +10,7 @@ mod ledger;
 mod log;
 mod model;
 mod policy;
+mod secrets;
 mod settings;
 mod store;
 
@@ -45,6 +46,7 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::secrets::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::settings::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;

@@ -4,8 +4,10 @@ use witmoot_catalog::{Access, Kind, Origin, Role};
 
 use crate::Failure;
 use crate::dispatch::Call;
-use crate::failure::code;
+use crate::failure::{code, excerpt};
+use crate::grants::Obstacle;
 use crate::plugin::Target;
+use crate::sandbox::quote;
 
 pub(crate) enum Use<'a> {
     WriteStore,
@@ -13,6 +15,7 @@ pub(crate) enum Use<'a> {
     WriteFiles,
     Command,
     Http(&'a Origin),
+    Secret(&'a str),
     Model,
     /// Calling by name. What a plugin imports was approved with the plugin.
     Call(&'a Target),
@@ -25,20 +28,18 @@ impl Call {
         let lacks = |what: &str, line: &str| {
             format!("`{}` may not {what}; its manifest would need `{line}` under [permissions]", plugin.name())
         };
-        let ungranted = |what: &str, flag: &str| {
-            format!(
-                "`{0}` may not {what}; the operator would have to run `witmoot plugin grant {0} {flag}`",
-                plugin.name()
-            )
+        let (grants, ceiling) = (&plugin.grants, &plugin.grants.ceiling);
+        let ungranted = |what: &str, flag: &str, under_ceiling: Option<bool>| {
+            format!("`{}` may not {what}; {}", plugin.name(), plugin.how_to_grant(flag, under_ceiling == Some(false)))
         };
         let refusal = match wanted {
             Use::ReadFiles if permissions.files.is_none() => lacks("use files", "files = \"read\""),
-            Use::ReadFiles if plugin.grants.files.is_none() => ungranted("use files", "--files read"),
+            Use::ReadFiles if grants.files.is_none() => ungranted("use files", "--files read", ceiling.read_files),
             Use::WriteFiles if permissions.files < Some(Access::ReadWrite) => {
                 lacks("change files", "files = \"read-write\"")
             }
-            Use::WriteFiles if plugin.grants.files < Some(Access::ReadWrite) => {
-                ungranted("change files", "--files read-write")
+            Use::WriteFiles if grants.files < Some(Access::ReadWrite) => {
+                ungranted("change files", "--files read-write", ceiling.write_files)
             }
             Use::WriteFiles if self.run.caller.role() == Role::Reader => {
                 "a reader cannot change files; that takes `--role agent`".into()
@@ -47,7 +48,7 @@ impl Call {
                 format!("`{}` would need `kind = \"waits\"` to change files", operation.name)
             }
             Use::Command if !permissions.command => lacks("run commands", "command = true"),
-            Use::Command if !plugin.grants.command => ungranted("run commands", "--command"),
+            Use::Command if !grants.command => ungranted("run commands", "--command", ceiling.command),
             Use::Command if self.run.caller.role() == Role::Reader => {
                 "a reader cannot run commands; that takes `--role agent`".into()
             }
@@ -58,15 +59,34 @@ impl Call {
                 format!("`{}` is a `read` operation, so it cannot write", operation.name)
             }
             Use::WriteStore if self.run.caller.role() == Role::Reader => "a reader cannot write".into(),
-            Use::Http(origin) if !plugin.origins.contains(origin) => {
-                lacks(&format!("reach {origin}"), &format!("network = [\"{origin}\"]"))
+            Use::Http(origin) if let Some(obstacle) = grants.obstacle(origin) => {
+                let what = format!("reach {origin}");
+                match obstacle {
+                    Obstacle::Manifest => lacks(&what, &format!("network = [\"{origin}\"]")),
+                    Obstacle::Operator { ceiling } => {
+                        ungranted(&what, &format!("--network {}", quote(&origin.to_string())), Some(!ceiling))
+                    }
+                }
             }
+            Use::Secret(name) if !permissions.secrets.iter().any(|asked| asked == name) => {
+                let name = excerpt(name, 64);
+                lacks(&format!("use the secret {name:?}"), &format!("secrets = [{name:?}]"))
+            }
+            Use::Secret(name) if !grants.secrets.iter().any(|granted| granted == name) => ungranted(
+                &format!("use the secret {name}"),
+                &format!("--secret {name}"),
+                ceiling.secrets.get(name).copied(),
+            ),
             Use::Model if !permissions.model => lacks("ask a model", "model = true"),
+            Use::Model if !grants.model => ungranted("ask a model", "--model", ceiling.model),
             Use::Http(_) | Use::Model if operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to reach outside", operation.name)
             }
             Use::Call(target) if target.plugin.name() != plugin.name() && !permissions.catalog => {
                 lacks("call other plugins by name", "catalog = true")
+            }
+            Use::Call(target) if target.plugin.name() != plugin.name() && !grants.catalog => {
+                ungranted("call other plugins by name", "--catalog", ceiling.catalog)
             }
             _ => return Ok(()),
         };

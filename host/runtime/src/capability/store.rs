@@ -17,6 +17,9 @@ impl wit::Host for Call {
     }
 
     async fn put(&mut self, collection: String, key: String, body: String) -> Answered<()> {
+        if self.run.disclosed.appear_in(&key) || self.run.disclosed.appear_in(&body) {
+            return self.answer(Err(Failure::new(code::DENIED, "the record holds a secret, which may not be stored")));
+        }
         self.answer(self.write(&collection, |transaction, collection| transaction.put(collection, &key, &body)).await)
     }
 

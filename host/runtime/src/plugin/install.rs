@@ -98,7 +98,8 @@ impl Plugins<'_> {
         let name = &description.manifest.name;
         let record = self.host.registry()?.record(name).cloned().unwrap_or_default();
         let source = Source::Offered { bytes: bytes.clone(), digest: digest.clone(), code: code.clone() };
-        let plugin = Plugin::load(source, &record).and_then(|plugin| plugin.link(self.host).map(drop).map(|()| plugin));
+        let plugin = Plugin::load(source, &record, &crate::Choices::default())
+            .and_then(|plugin| plugin.link(self.host).map(drop).map(|()| plugin));
         let plugin = plugin.map_err(|why| anyhow!("`{name}` cannot run: {why}"))?;
         migration::rehearse(self.host, self.operator, &plugin)
     }

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use witmoot_store::Collection;
 
 use super::system;
+use crate::Choices;
 
 const STRUCTURAL: &[&str] =
-    &["name", "digest", "code", "signer", "publisher", "previous", "highestDataVersion", "disabled"];
+    &["name", "digest", "code", "signer", "publisher", "previous", "highestDataVersion", "disabled", "choices"];
 
 pub(super) static PLUGINS: LazyLock<Collection> = LazyLock::new(|| system::collection("plugins", STRUCTURAL));
 
@@ -40,6 +41,8 @@ pub(super) struct Installed {
     #[serde(skip_serializing_if = "Not::not")]
     pub(super) disabled: bool,
     pub(super) settings: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Choices::is_empty")]
+    pub(super) choices: Choices,
     /// What a newer host on the same store has added.
     #[serde(flatten)]
     pub(super) unknown: serde_json::Map<String, serde_json::Value>,

@@ -5,17 +5,17 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use wasmtime::component::{ComponentExportIndex, InstancePre};
-use witmoot_catalog::{Description, NetworkRule, Operation, Origin, Package};
+use witmoot_catalog::{Description, Operation, Package};
 use witmoot_store::{Collection, Definition, Step};
 
 use super::installed::Installed;
 use super::source::Source;
-use crate::Failure;
 use crate::capability::link_imports;
 use crate::failure::{code, excerpt};
 use crate::guest::Guest;
 use crate::host::Shared;
 use crate::run::{Run, get_or_try_init};
+use crate::{Choices, Failure, Grants};
 
 const MAX_CAUSE_CHARS: usize = 600;
 
@@ -24,8 +24,7 @@ pub(crate) struct Plugin {
     pub(crate) description: Arc<Description>,
     /// The operator's values over the manifest's defaults.
     pub(crate) settings: BTreeMap<String, String>,
-    pub(crate) grants: crate::Grants,
-    pub(crate) origins: Vec<Origin>,
+    pub(crate) grants: Grants,
     pub(crate) collections: HashMap<String, Collection>,
     pub(super) migration: Option<Arc<Operation>>,
     source: Source,
@@ -48,7 +47,7 @@ pub(crate) struct Target {
 }
 
 impl Plugin {
-    pub(super) fn load(source: Source, record: &Installed) -> Result<Self, String> {
+    pub(super) fn load(source: Source, record: &Installed, ceiling: &Choices) -> Result<Self, String> {
         let described = Package::read_again(&source.read()?).and_then(|package| package.describe_with_migration());
         let (description, migration) = described.map_err(|invalid| invalid.0)?;
         let manifest = &description.manifest;
@@ -56,10 +55,7 @@ impl Plugin {
             Some((name.clone(), record.settings.get(name).or(setting.default.as_ref())?.clone()))
         };
         let settings: BTreeMap<_, _> = manifest.settings.iter().filter_map(value).collect();
-        let origin = |rule: &NetworkRule| match rule {
-            NetworkRule::Origin(origin) => Some(origin.clone()),
-            NetworkRule::Setting(name) => Origin::of_url(settings.get(name)?).ok(),
-        };
+        let built_in = matches!(source, Source::BuiltIn(_));
         let collection = |(name, declared): (&String, &witmoot_catalog::Collection)| {
             let witmoot_catalog::Collection { structural, text, indexes } = declared.clone();
             (
@@ -68,8 +64,7 @@ impl Plugin {
             )
         };
         Ok(Self {
-            grants: crate::Grants::new(&manifest.permissions),
-            origins: manifest.permissions.network.iter().filter_map(origin).collect(),
+            grants: Grants::new(&manifest.permissions, &settings, built_in, &record.choices, ceiling),
             collections: manifest.collections.iter().map(collection).collect(),
             settings,
             description: Arc::new(description),

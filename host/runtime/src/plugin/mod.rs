@@ -1,6 +1,7 @@
 //! Plugins: which there are, whose may run, loading them on first use, and the operator's changes to them.
 
 mod change;
+mod grant;
 mod install;
 mod installed;
 mod keyring;

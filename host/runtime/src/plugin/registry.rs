@@ -6,15 +6,16 @@ use std::sync::{Arc, OnceLock};
 use witmoot_catalog::{Finder, Function, Import, Manifest, fold, nearest};
 use witmoot_store::{Collection, Records};
 
+use super::grant::{CEILING, read_ceiling};
 use super::installed::{Installed, PLUGINS};
 use super::loaded::broken;
 use super::source::Source;
 use super::trust::{KEYS, RULES};
 use super::{Halt, Plugin, Target, Trust, system};
-use crate::Failure;
 use crate::failure::{code, excerpt};
 use crate::host::Shared;
 use crate::run::get_or_try_init;
+use crate::{Choices, Failure};
 
 #[derive(Default)]
 pub(crate) struct Registry {
@@ -25,6 +26,7 @@ pub(crate) struct Registry {
     /// What is left of removed plugins, by folded name.
     vacated: BTreeMap<String, Installed>,
     pub(super) trust: Trust,
+    pub(super) ceiling: Choices,
     index: OnceLock<(Vec<Target>, Finder)>,
 }
 
@@ -32,13 +34,14 @@ pub(super) struct Slot {
     pub(super) record: Installed,
     pub(super) source: Source,
     pub(super) halt: Option<Halt>,
+    ceiling: Choices,
     plugin: OnceLock<Arc<Plugin>>,
 }
 
 impl Registry {
     /// All that [`Registry::read`] reads.
     pub(crate) fn collections() -> Vec<&'static Collection> {
-        vec![&PLUGINS, &KEYS, &RULES]
+        vec![&PLUGINS, &KEYS, &RULES, &CEILING]
     }
 
     /// Plugins that are as they were in `before` are carried over, compiled code and all.
@@ -48,8 +51,8 @@ impl Registry {
         system: Option<&mut Records>,
         before: &Self,
     ) -> witmoot_store::Result<Self> {
-        let (records, trust): (Vec<Installed>, _) = match system {
-            Some(records) => (system::read_all(records, &PLUGINS)?, Trust::read(records)?),
+        let (records, trust, ceiling): (Vec<Installed>, _, _) = match system {
+            Some(records) => (system::read_all(records, &PLUGINS)?, Trust::read(records)?, read_ceiling(records)?),
             None => Default::default(),
         };
         let (mut found, mut vacated) = (BTreeMap::new(), BTreeMap::new());
@@ -70,10 +73,20 @@ impl Registry {
         }
         let slot = |(key, (record, source)): (String, (Installed, Source))| {
             let halt = trust.halt(&record);
-            let kept = before.slots.get(&key).filter(|slot| slot.record == record && slot.halt == halt).cloned();
-            (key, kept.unwrap_or_else(|| Arc::new(Slot { record, source, halt, plugin: OnceLock::new() })))
+            let kept = before
+                .slots
+                .get(&key)
+                .filter(|slot| slot.record == record && slot.halt == halt && slot.ceiling == ceiling)
+                .cloned();
+            (
+                key,
+                kept.unwrap_or_else(|| {
+                    Arc::new(Slot { record, source, halt, ceiling: ceiling.clone(), plugin: OnceLock::new() })
+                }),
+            )
         };
-        Ok(Self { head, slots: found.into_iter().map(slot).collect(), vacated, trust, index: OnceLock::new() })
+        let slots = found.into_iter().map(slot).collect();
+        Ok(Self { head, slots, vacated, trust, ceiling, index: OnceLock::new() })
     }
 
     /// A plugin to call, or why it cannot be called.
@@ -172,7 +185,8 @@ impl Slot {
     /// Describes the plugin, whether or not it may run.
     pub(super) fn load(&self) -> Result<Arc<Plugin>, String> {
         self.source.check_unaltered()?;
-        get_or_try_init(&self.plugin, || Plugin::load(self.source.clone(), &self.record).map(Arc::new)).cloned()
+        get_or_try_init(&self.plugin, || Plugin::load(self.source.clone(), &self.record, &self.ceiling).map(Arc::new))
+            .cloned()
     }
 
     pub(super) fn runnable(&self) -> Result<Arc<Plugin>, Failure> {

@@ -34,7 +34,7 @@ impl Root {
 
 impl GuestPath {
     /// None unless the path is absolute, starts at a root and has no `..`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let mut names = text.strip_prefix('/')?.split('/').filter(|name| !matches!(*name, "" | "."));
         let first = names.next()?;
         let root = Root::ALL.into_iter().find(|root| root.name()[1..] == *first)?;

@@ -28,7 +28,8 @@ pub(crate) struct View {
     /// The hidden files that have a second name. Looked for only when a file with one is opened.
     pub(super) hidden_twins: [OnceLock<Vec<(u64, u64)>>; 3],
     plugin: String,
-    plugin_level: Level,
+    /// The highest that the operator allows this plugin, and any plugin.
+    chosen_levels: [Level; 2],
     mounts: [OnceLock<Result<Mount, String>>; 3],
     refusal: Mutex<Option<String>>,
 }
@@ -60,7 +61,7 @@ impl View {
             handles: Arc::default(),
             hidden_twins: Default::default(),
             plugin,
-            plugin_level: grants.sandbox,
+            chosen_levels: [&grants.chosen, &grants.ceiling].map(|by| by.sandbox.unwrap_or(Level::Unrestricted)),
             mounts: Default::default(),
             refusal: Mutex::default(),
         }
@@ -88,7 +89,9 @@ impl View {
         if self.level < needed {
             let by_flag = format!("start Witmoot with `--sandbox {needed}`");
             let by_grant = format!("run `witmoot plugin grant {} --sandbox {needed}`", self.plugin);
-            let fixes = [(self.run.caller.sandbox().level, by_flag), (self.plugin_level, by_grant)];
+            let by_ceiling = format!("run `witmoot plugin ceiling allow --sandbox {needed}`");
+            let [of_plugin, of_ceiling] = self.chosen_levels;
+            let fixes = [(self.run.caller.sandbox().level, by_flag), (of_plugin, by_grant), (of_ceiling, by_ceiling)];
             let fixes: Vec<_> = fixes.into_iter().filter(|(level, _)| *level < needed).map(|(_, fix)| fix).collect();
             return Err(Fault::denied(format!(
                 "there is no {name} at the sandbox level `{}`; the operator would have to {}",

@@ -31,6 +31,7 @@ mod bindings {
 
 /// The next run may have to wait while a spent instance is freed, so a larger one is freed at once.
 const QUICK_TO_FREE_BYTES: usize = 16 << 20;
+const LONGEST_ESCAPE: usize = r"\ud83d\ude00".len();
 
 /// The result as JSON text, or why the script failed.
 type Returned = (Result<String, String>,);
@@ -56,6 +57,10 @@ pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program, spent: &mu
         return Reply { result: Some(whole), ..Reply::default() };
     };
     let (start, size) = (&whole.get()[..end], whole.get().chars().count());
+    // A string is cut as a string, short of any escape that the cut would split.
+    let as_string = |end: usize| serde_json::from_str::<String>(&format!("{}\"", start.get(..end)?)).ok();
+    let start =
+        (end.saturating_sub(LONGEST_ESCAPE)..=end).rev().find_map(as_string).unwrap_or_else(|| start.to_owned());
     let cut = format!(
         "{start}\n... [truncated: the result has {size} characters, and the `result` limit is {}; return less]",
         limits.result

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::oneshot::{self, error::TryRecvError};
 use tokio::task::JoinSet;
 use witmoot_catalog::Kind;
 
@@ -25,6 +26,8 @@ pub(crate) struct Script {
     tickets: u32,
     queued: VecDeque<(u32, Target, String)>,
     under_way: JoinSet<(u32, Outcome)>,
+    /// One for each call under way that has neither waited nor ended yet. It closes when the call does.
+    starting: Vec<oneshot::Receiver<()>>,
     finished: VecDeque<(u32, Outcome)>,
     /// What the host holds for the script in those two queues.
     held_bytes: usize,
@@ -35,8 +38,8 @@ impl Script {
     pub(crate) const MAX_OVERLAP: usize = 32;
 
     pub(crate) fn new(run: &Arc<Run>, mode: Mode, is_source: bool) -> Self {
-        let (queued, under_way, finished) = Default::default();
-        Self { run: run.clone(), mode, is_source, tickets: 0, queued, under_way, finished, held_bytes: 0 }
+        let (queued, under_way, starting, finished) = Default::default();
+        Self { run: run.clone(), mode, is_source, tickets: 0, queued, under_way, starting, finished, held_bytes: 0 }
     }
 
     /// Stops the calls that the script left behind, and waits until they have stopped.
@@ -77,12 +80,23 @@ impl Script {
         while self.under_way.len() < Self::MAX_OVERLAP {
             let Some((ticket, target, arguments)) = self.queued.pop_front() else { break };
             self.held_bytes -= arguments.len();
-            let run = self.run.clone();
+            let (run, (started, starting)) = (self.run.clone(), oneshot::channel());
+            self.starting.retain_mut(|earlier| earlier.try_recv() == Err(TryRecvError::Empty));
+            self.starting.push(starting);
             let call = move || {
-                (ticket, run.host.threads.block_on(dispatch::call(&run, &Place::default(), target, &arguments)))
+                let (from, mut started) = (Place::default(), Some(started));
+                let mut call = dispatch::call(&run, &from, target, &arguments);
+                let until_it_waits = std::future::poll_fn(|context| (call.as_mut().poll(context), started.take()).0);
+                (ticket, run.host.threads.block_on(until_it_waits))
             };
             self.under_way.spawn_blocking_on(call, &self.run.host.threads);
         }
+    }
+
+    /// Lets each earlier call get as far as its first wait, as an async function would, so that
+    /// one which turns out to have nothing to wait for keeps its place in the order.
+    async fn keep_order(&mut self) {
+        futures::future::join_all(self.starting.drain(..)).await;
     }
 
     /// Hands an outcome to the script, unless the run has to stop.
@@ -99,6 +113,7 @@ impl Script {
 
 impl wit::Host for Script {
     async fn call(&mut self, operation: String, arguments: String) -> wasmtime::Result<Result<String, wit::Failure>> {
+        self.keep_order().await;
         let outcome = match self.resolve(&operation) {
             Ok(target) => dispatch::call(&self.run, &Place::default(), target, &arguments).await,
             Err(failure) => Err(failure),
@@ -108,6 +123,7 @@ impl wit::Host for Script {
 
     async fn batch(&mut self, requests: Vec<Request>) -> wasmtime::Result<Result<Vec<String>, wit::Failure>> {
         let requests: Vec<_> = requests.into_iter().map(|request| (request.operation, request.arguments)).collect();
+        self.keep_order().await;
         let outcome = match self.may_call("batch") {
             Ok(()) => dispatch::batch(&self.run, &requests).await,
             Err(failure) => Err(failure),
@@ -124,7 +140,10 @@ impl wit::Host for Script {
                 self.launch_queued();
                 return Ok(self.tickets);
             }
-            Ok(target) => dispatch::call(&self.run, &Place::default(), target, &arguments).await,
+            Ok(target) => {
+                self.keep_order().await;
+                dispatch::call(&self.run, &Place::default(), target, &arguments).await
+            }
             Err(failure) => Err(failure),
         };
         self.hold(size(&outcome))?;
