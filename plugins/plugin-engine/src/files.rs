@@ -90,7 +90,7 @@ fn attempt<T>(ctx: &Ctx<'_>, verb: &str, path: &str, outcome: io::Result<T>) -> 
     outcome.or_else(|error| {
         let (code, reason) = match wasip2::filesystem::preopens::get_directories().is_empty() {
             true => ("denied", "the plugin has no files; its manifest must ask for `files` under [permissions]".into()),
-            false => (code_of(&error), error.kind().to_string()),
+            false => (code_of(&error), error.to_string()),
         };
         let exception = Exception::from_message(ctx.clone(), &format!("cannot {verb} {path}: {reason}"))?;
         exception.set("code", code)?;
@@ -98,14 +98,14 @@ fn attempt<T>(ctx: &Ctx<'_>, verb: &str, path: &str, outcome: io::Result<T>) -> 
     })
 }
 
+/// By number, as `ErrorKind` tells few of WASI's errors apart.
 fn code_of(error: &io::Error) -> &'static str {
-    match error.kind() {
-        ErrorKind::NotFound => "not-found",
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "denied",
-        ErrorKind::AlreadyExists | ErrorKind::DirectoryNotEmpty => "conflict",
-        ErrorKind::IsADirectory | ErrorKind::NotADirectory | ErrorKind::InvalidInput | ErrorKind::InvalidFilename => {
-            "invalid-argument"
-        }
+    match error.raw_os_error() {
+        Some(libc::ENOENT) => "not-found",
+        Some(libc::EACCES | libc::EPERM | libc::EROFS | libc::ENOTCAPABLE) => "denied",
+        Some(libc::EEXIST | libc::ENOTEMPTY) => "conflict",
+        Some(libc::EISDIR | libc::ENOTDIR | libc::EINVAL | libc::ENAMETOOLONG | libc::ELOOP) => "invalid-argument",
+        None if error.kind() == ErrorKind::InvalidInput => "invalid-argument",
         _ => "unavailable",
     }
 }

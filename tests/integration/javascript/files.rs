@@ -31,6 +31,9 @@ fn reads_and_writes_in_its_workspace() {
     assert!(!kit.0.path("space/project/deep").exists());
     assert_eq!(outcome(&kit, "files.readText('absent')"), "not-found");
     assert_eq!(outcome(&kit, "files.remove('project')"), "conflict");
+    for code in ["files.readText('project')", "files.list('project/a.txt')", "files.stat('a\\0b')"] {
+        assert_eq!(outcome(&kit, code), "invalid-argument", "{code}");
+    }
     assert_eq!(outcome(&kit, "files.remove('', { recursive: true })"), "invalid-argument");
 
     kit.0.write("outside.txt", "private");

@@ -66,6 +66,17 @@ fn calls_other_plugins_by_import_and_by_name() {
 }
 
 #[test]
+fn can_import_any_interface_of_the_host_but_use_only_what_it_is_permitted() {
+    let kit = Kit::new();
+    for code in [
+        "command.run({ program: 'true', arguments: [], environment: [], input: '', maxOutput: 10 })",
+        "model.ask({ prompt: 'hello', maxTokens: 1 })",
+    ] {
+        assert_eq!(kit.failure("wait", code).0, "denied", "{code}");
+    }
+}
+
+#[test]
 fn what_the_host_hands_over_is_freed() {
     let kit = Kit::new();
     kit.result("write", "collection('notes').put('k', { filler: 'x'.repeat(200_000) })");
