@@ -54,6 +54,19 @@ fn typescript_in_several_modules_builds_with_no_tool_but_the_binary() {
 }
 
 #[test]
+fn a_migration_is_an_export_like_any_other() {
+    let manifest = format!("{MANIFEST}data-version = 1\n[collections.marks]\n");
+    let wit = "package test:sample; world plugin { use witmoot:host/types@0.1.0.{error, json};
+        export migrate: func(from-version: u32) -> result<_, error>; export mark: func() -> json; }";
+    let entry = "import { collection } from '@witmoot/plugin'; const marks = collection('marks');
+        export const migrate = (from) => marks.put('k', { from }), mark = () => marks.get('k');";
+    let witmoot = project(&[("plugin.toml", &manifest), ("wit/plugin.wit", wit), ("index.js", entry)]);
+    witmoot.ok(&BUILD);
+    witmoot.ok(&INSTALL);
+    assert_eq!(witmoot.json(&["call", "sample.mark"]), json!({"from": 0}));
+}
+
+#[test]
 fn a_mistake_is_reported_by_the_build() {
     let importing = |specifier: &str| format!("import '{specifier}'; {HELLO}");
     check_refused(&[], &["no entry module", "index.js"]);

@@ -77,6 +77,16 @@ fn can_import_any_interface_of_the_host_but_use_only_what_it_is_permitted() {
 }
 
 #[test]
+fn reads_only_the_secrets_that_it_was_granted() {
+    let kit = Kit::permitted("secrets = [\"MINE\"]");
+    for name in ["MINE", "OTHER"] {
+        assert!(kit.0.run_with_input(&["secret", "set", name], b"open-sesame-1234").succeeded);
+    }
+    assert_eq!(kit.result("wait", "return secrets.get('MINE') === ['open', 'sesame', 1234].join('-')"), true);
+    assert_eq!(kit.failure("wait", "secrets.get('OTHER')").0, "denied");
+}
+
+#[test]
 fn what_the_host_hands_over_is_freed() {
     let kit = Kit::new();
     kit.result("write", "collection('notes').put('k', { filler: 'x'.repeat(200_000) })");
