@@ -37,6 +37,16 @@ fn a_new_rust_project_works_at_once_inside_another_workspace() {
 }
 
 #[test]
+fn a_new_javascript_project_works_at_once() {
+    let witmoot = Witmoot::new();
+    witmoot.ok(&["plugin", "new", "say-hi", "--lang", "js"]);
+    assert_mentions(&witmoot.ok(&["plugin", "test", "say-hi"]), &["1 test passed"]);
+    witmoot.ok(&["plugin", "build", "say-hi", "-o", "x.wasm"]);
+    witmoot.ok(&["plugin", "install", "x.wasm", "--allow-unsigned", "--yes"]);
+    assert_eq!(witmoot.json(&["call", "sayHi.hello", r#"{"name": "Ada"}"#]), json!("Hello, Ada!"));
+}
+
+#[test]
 fn a_name_may_be_a_word_of_wit() {
     let witmoot = author();
     witmoot.ok(&["plugin", "new", "stream"]);
@@ -67,6 +77,7 @@ fn new_overwrites_nothing_and_refuses_names_that_would_not_work() {
         ("", "lower-case"),
         ("batch", "reserved"),
         ("thought", "built-in"),
+        ("memory", "built-in"),
         ("match", "`my-match`"),
     ] {
         let refusal = witmoot.refused(&["plugin", "new", name]);

@@ -51,6 +51,23 @@ fn tests_reach_the_users_files_only_when_told_to() {
 }
 
 #[test]
+fn a_test_has_only_the_secrets_that_it_is_given() {
+    let witmoot = author().with("GIVEN_KEY", "from-the-variable");
+    witmoot.ok(&["plugin", "new", "keyed"]);
+    edit(&witmoot.path("keyed/plugin.toml"), "# secrets = [\"EXAMPLE_KEY\"]", "secrets = [\"GIVEN_KEY\"]");
+    let is_the_secret = "(witmoot_sdk::secrets::get(\"GIVEN_KEY\")? == name).to_string()";
+    edit(&witmoot.path("keyed/src/lib.rs"), "format!(\"Hello, {name}!\")", is_the_secret);
+    witmoot
+        .write("keyed/tests/hello.js", "if (await tb.keyed.hello({ name: 'from-the-variable' }) !== 'true') throw 1");
+    assert!(witmoot.run_with_input(&["secret", "set", "GIVEN_KEY"], b"from-the-variable").succeeded);
+
+    assert_mentions(&witmoot.refused(&["plugin", "test", "keyed"]), &["FAILED", "GIVEN_KEY"]);
+    witmoot.ok(&["plugin", "test", "keyed", "--secret", "GIVEN_KEY"]);
+    assert_mentions(&witmoot.refused(&["plugin", "test", "keyed", "--secret", "UNSET_KEY"]), &["variable UNSET_KEY"]);
+    assert!(!witmoot.refused(&["plugin", "test", "keyed", "--secret", "GIVEN_KEY=hunter2"]).contains("hunter2"));
+}
+
+#[test]
 fn imports_are_met_by_built_in_given_or_installed_plugins() {
     let witmoot = author();
     witmoot.ok(&["plugin", "new", "relay"]);

@@ -84,8 +84,8 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
 }
 
 fn new(name: &str, lang: Lang, dir: &Path) -> Result<()> {
-    let is_taken = BUILT_IN.iter().any(|plugin| fold(plugin.name) == fold(name));
-    ensure!(!is_taken, "the name `{name}` belongs to a built-in plugin; choose another");
+    let is_taken = Plugins::is_reserved(name) || BUILT_IN.iter().any(|plugin| fold(plugin.name) == fold(name));
+    ensure!(!is_taken, "the name `{name}` is reserved for a built-in plugin; choose another");
     let language = match lang {
         Lang::Rust => Language::Rust,
         Lang::Js => Language::JavaScript,

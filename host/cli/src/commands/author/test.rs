@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use witmoot_authoring::Project;
-use witmoot_catalog::{fold, without_signature};
+use witmoot_catalog::{check_secret_name, fold, without_signature};
 use witmoot_runtime::{Home, Host, Mode, Plugins, Reply, Role, RunRequest};
 
 use super::package::Packed;
@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// A value for one of its settings; may be repeated
     #[arg(long, value_name = "SETTING=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
+    /// Give it the secret that is in the environment variable of this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    secret: Vec<String>,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -37,6 +40,7 @@ pub(crate) struct Args {
 pub(super) fn run(site: &Site, args: Args) -> Result<()> {
     let project = Project::open(&args.dir)?;
     let scripts = project.test_scripts()?;
+    let secrets = args.secret.iter().map(|name| Ok((name, secret(name)?))).collect::<Result<Vec<_>>>()?;
     let plugin = Packed::build(&project)?;
     let name = plugin.name().to_owned();
     let given = args.with.iter().map(|path| read(path).with_context(|| format!("--with {}", path.display())));
@@ -55,6 +59,7 @@ pub(super) fn run(site: &Site, args: Args) -> Result<()> {
         installed.with_context(|| format!("cannot test with `{}`", plugin.name()))?;
     }
     args.set.iter().try_for_each(|(setting, value)| plugins.set(&name, setting, Some(value)))?;
+    secrets.iter().try_for_each(|(secret, value)| plugins.set_secret(secret, Some(value)))?;
 
     let mut failed = 0;
     for (index, script) in scripts.iter().enumerate() {
@@ -71,6 +76,17 @@ pub(super) fn run(site: &Site, args: Args) -> Result<()> {
 fn assignment(text: &str) -> Result<(String, String)> {
     let (setting, value) = text.split_once('=').context("write it as SETTING=VALUE")?;
     Ok((setting.to_owned(), value.to_owned()))
+}
+
+/// The error does not quote the name until it is known not to be a value.
+fn secret(name: &str) -> Result<String> {
+    ensure!(
+        check_secret_name(name).is_ok(),
+        "--secret takes only a name, such as API_KEY; set that variable to the value"
+    );
+    std::env::var(name)
+        .ok()
+        .with_context(|| format!("--secret {name}: set the environment variable {name} to its value"))
 }
 
 fn read(path: &Path) -> Result<Packed> {
