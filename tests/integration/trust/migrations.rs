@@ -80,6 +80,17 @@ fn a_version_whose_migration_fails_is_not_installed() {
     assert_eq!((migrations(&witmoot).len(), witmoot.plugin_files()), (0, 1));
 }
 
+/// The twin of the refusals above: with no `data-version`, the same export is an operation like any other.
+#[test]
+fn an_operation_has_the_files_and_calls_that_a_migration_lacks() {
+    let witmoot = with_a_record();
+    witmoot.install_keeper(&manifest("2.0.0", "[permissions]\nfiles = \"read\""), "");
+    witmoot.put("y", "call");
+    witmoot.put("z", "files");
+    witmoot.ok(&["call", "keeper.migrate", r#"{"fromVersion": 7}"#]);
+    assert_eq!(witmoot.get("a"), "old+7");
+}
+
 #[test]
 fn a_version_that_was_refused_has_no_say_in_what_a_redaction_keeps() {
     let witmoot = with_a_record();
