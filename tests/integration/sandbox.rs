@@ -6,7 +6,9 @@
 mod commands;
 mod escapes;
 mod files;
+mod grants;
 mod levels;
+mod python;
 mod rights;
 
 use std::fs;

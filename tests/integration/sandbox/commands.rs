@@ -16,7 +16,52 @@ const ABSENT: super::Expect = Fails("No such file");
 const READ_ONLY: super::Expect = Fails("Read-only file system");
 
 fn with_shell(witmoot: Witmoot) -> Scene {
-    Scene::new(witmoot)
+    let scene = Scene::new(witmoot);
+    scene.grant("shell", &["--command"]);
+    scene
+}
+
+#[test]
+fn shell_is_off_until_it_is_granted() {
+    let mut scene = Scene::new(Witmoot::new());
+    let request = json!({ "command": "touch new" });
+    for level in LEVELS {
+        scene.at(level).refused("shell.run", request.clone(), &["`witmoot plugin grant shell --command`"]);
+    }
+    assert!(!scene.has("workspace/new"));
+    scene.follow_advice("shell.run", request);
+    assert!(scene.has("workspace/new"));
+}
+
+#[test]
+fn a_command_is_narrowed_and_lowered_with_its_plugin() {
+    let mut scene = Scene::with_intruder(ALL_RIGHTS);
+    scene.grant("intruder", &["--sandbox", "strict"]);
+    scene.at("unrestricted").check(&[
+        ("run cat note", Gives("note")),
+        ("run ls /project", ABSENT),
+        ("run ls /host", ABSENT),
+    ]);
+
+    let mut scene = Scene::with_intruder(ALL_RIGHTS);
+    scene.put("project/docs/.env", "SECRET");
+    scene.symlink("../outside", "project/door");
+    let list_outside = format!("run ls {}", scene.real("outside"));
+    scene.grant(
+        "intruder",
+        &["--path", "/project/docs", "--path", "/project/door", "--path", "/project/lib/vendored/.Git"],
+    );
+    for level in ["relaxed", "unrestricted"] {
+        scene.at(level).check(&[
+            ("run pwd && touch new && ls /project", Gives("/project/docs\ndocs\nlib")),
+            ("run cat .env", Fails("Permission denied")),
+            ("run touch /project/new", READ_ONLY),
+            ("run touch /project/lib/vendored/.Git/new", READ_ONLY),
+            ("run ls /workspace", ABSENT),
+            (&list_outside, ABSENT),
+        ]);
+    }
+    assert!(scene.has("project/docs/new"));
 }
 
 #[test]
@@ -79,6 +124,7 @@ fn a_command_cannot_touch_protected_paths() {
     scene.put("project/.envs/live", "SECRET");
     scene.put("project/settings", "SECRET");
     scene.symlink("../settings", "project/docs/.env");
+    scene.symlink("not-yet", "project/opencode.json");
     let busy = || Fails("busy");
     scene.check(&[
         ("run cat /project/.git/HEAD", Gives("head")),

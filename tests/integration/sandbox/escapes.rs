@@ -94,6 +94,7 @@ fn git_and_clients_settings_are_read_only() {
     let mut scene = Scene::with_intruder(READ_WRITE);
     scene.put("project/shared/settings.json", "{}");
     scene.symlink("shared", "project/.cursor");
+    scene.symlink("not-yet", "project/opencode.json");
     let read_only = || Fails("is read-only");
     scene.check(&[
         ("read /project/.git/HEAD", Gives("head")),
@@ -108,6 +109,7 @@ fn git_and_clients_settings_are_read_only() {
         ("mkdir /project/.Claude", read_only()),
         ("write /project/.cursor/mcp.txt x", read_only()),
         ("write /project/shared/settings.json x", read_only()),
+        ("write /project/not-yet x", read_only()),
         ("symlink docs /project/.vscode", read_only()),
         ("symlink .git /project/door", WORKS),
         ("write /project/door/HEAD x", read_only()),

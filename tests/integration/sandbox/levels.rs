@@ -121,3 +121,22 @@ fn an_mcp_client_gets_the_servers_sandbox() {
         server.wait().unwrap();
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn reading_the_store_through_host_leaves_it_locked() {
+    use std::os::unix::fs::MetadataExt;
+    let mut scene = Scene::new(Witmoot::new());
+    scene.at("unrestricted").call("thought.forward", json!({ "content": "First" }));
+    let store = scene.witmoot.store().canonicalize().unwrap();
+    let inode = store.join("store.db").metadata().unwrap().ino();
+    let locks = scene.result(&format!(
+        "const search = async (path, pattern) => (await tb.files.search({{ path, pattern }})).matches.length;
+        await tb.thought.forward({{ content: 'Second' }});
+        const before = await search('/host/proc/self/fdinfo', ':{inode} ');
+        await search({}, 'anything');
+        [before > 0, await search('/host/proc/self/fdinfo', ':{inode} ') > 0]",
+        json!(format!("/host{}", store.display()))
+    ));
+    assert_eq!(locks, json!([true, true]));
+}

@@ -1,6 +1,5 @@
 //! Looking at files and folders, and opening them.
 
-use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
@@ -82,7 +81,7 @@ impl View {
         let found = self.find(folder, ".", FollowSymlinks::Yes)?;
         // Windows cannot sync a folder, and has no need to.
         if cfg!(unix) {
-            open_as_found(&found, OpenOptions::new().read(true))?.sync_all()?;
+            found.open(OpenOptions::new().read(true))?.sync_all()?;
         }
         Ok(())
     }
@@ -107,7 +106,7 @@ impl View {
         }
         if writes { self.check_writable(&found) } else { self.check_granted(&found.path) }?;
         let counted = self.count_handle()?;
-        let file = open_as_found(&found, OpenOptions::new().read(how.read || !writes).write(writes))?;
+        let file = self.open_existing(&found, how.read || !writes, writes)?;
         let metadata = Metadata::from_file(&file)?;
         check_regular(&found, &metadata)?;
         self.check_other_names(&found, &metadata, writes)?;
@@ -123,9 +122,9 @@ impl View {
         let counted = self.count_handle()?;
         self.charge(ENTRY_BYTES)?;
         let effect = self.announce(&format!("Creating {}", found.path))?;
-        match open_as_found(found, OpenOptions::new().read(true).write(true).create_new(true)) {
+        match found.open(OpenOptions::new().read(true).write(true).create_new(true)) {
             Ok(file) => {
-                let file = OpenFile::new(self.clone(), found.path.clone(), file, how, Some(effect), counted);
+                let file = OpenFile::new(self.clone(), found.path.clone(), file.into(), how, Some(effect), counted);
                 Ok(Opened::File(Arc::new(file)))
             }
             Err(error) => {
@@ -186,11 +185,6 @@ impl Identity {
         let id = (metadata.volume_serial_number().unwrap_or(0).into(), metadata.file_index().unwrap_or(0));
         Self { id, links: metadata.number_of_links().unwrap_or(1).into() }
     }
-}
-
-/// Neither follows nor waits, in case the name has become a link or a pipe since it was looked at.
-pub(super) fn open_as_found(found: &Found, options: &mut OpenOptions) -> io::Result<File> {
-    cap::open(&found.folder, &found.name, options._cap_fs_ext_follow(FollowSymlinks::No)._cap_fs_ext_nonblock(true))
 }
 
 fn check_regular(found: &Found, metadata: &Metadata) -> Result<(), Fault> {

@@ -180,7 +180,7 @@ fn keep_mode(old: &Found, replaced: &Found) -> io::Result<()> {
     if !moved.is_file() || !replaced.is_file() || moved.nlink() > 1 || moved.mode() == replaced.mode() {
         return Ok(());
     }
-    let file = super::access::open_as_found(old, cap::OpenOptions::new().read(true))?;
+    let file = old.open(cap::OpenOptions::new().read(true))?;
     file.set_permissions(std::fs::Permissions::from_mode(replaced.mode() & 0o777))
 }
 

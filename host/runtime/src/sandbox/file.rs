@@ -8,6 +8,7 @@ use cap_primitives::fs::Metadata;
 use parking_lot::Mutex;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
+use super::database::Handle;
 use super::{Fault, GuestPath, Opening, View};
 use crate::effect::Effect;
 
@@ -19,7 +20,7 @@ pub(crate) struct OpenFile {
     pub(crate) path: GuestPath,
     pub(crate) is_readable: bool,
     pub(crate) is_writable: bool,
-    file: File,
+    file: Handle,
     change: Mutex<Change>,
     _counted: Arc<()>,
 }
@@ -45,7 +46,7 @@ impl OpenFile {
     pub(super) fn new(
         view: Arc<View>,
         path: GuestPath,
-        file: File,
+        file: Handle,
         how: Opening,
         effect: Option<Effect>,
         counted: Arc<()>,
@@ -64,7 +65,7 @@ impl OpenFile {
         if !self.is_readable {
             return Err(ErrorCode::BadDescriptor.into());
         }
-        let (mut file, mut bytes) = (&self.file, vec![0; wanted.min(MAX_READ_BYTES) as usize]);
+        let (mut file, mut bytes) = (&*self.file, vec![0; wanted.min(MAX_READ_BYTES) as usize]);
         file.seek(SeekFrom::Start(offset))?;
         let read = file.read(&mut bytes)?;
         bytes.truncate(read);

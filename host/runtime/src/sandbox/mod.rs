@@ -5,6 +5,7 @@
 
 mod access;
 mod change;
+mod database;
 mod file;
 mod mount;
 mod path;

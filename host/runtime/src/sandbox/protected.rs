@@ -5,6 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::mount::real_path;
 use crate::Failure;
 use crate::run::Run;
 
@@ -74,13 +75,13 @@ pub(super) fn stand_in(mount: &Path, entry: &fs::DirEntry) -> Option<(PathBuf, P
     const MAX_POINTER_BYTES: u64 = 4_096;
     let (protection, metadata) = (Protection::of(&entry.file_name())?, entry.metadata().ok()?);
     let target = if metadata.is_symlink() {
-        entry.path()
+        entry.path().with_file_name("").join(fs::read_link(entry.path()).ok()?)
     } else if entry.file_name() == ".git" && metadata.is_file() && metadata.len() <= MAX_POINTER_BYTES {
         entry.path().with_file_name(fs::read_to_string(entry.path()).ok()?.strip_prefix("gitdir:")?.trim())
     } else {
         return None;
     };
-    let target = target.canonicalize().ok()?.strip_prefix(mount).ok()?.to_owned();
+    let target = real_path(&target).strip_prefix(mount).ok()?.to_owned();
     (target != Path::new("")).then_some((target, protection))
 }
 
@@ -107,7 +108,7 @@ impl Survey {
             let protection = Protection::of(&name);
             if let Some(protection) = protection {
                 self.protected.push((folder.join(&name), protection));
-                self.protected.extend(stand_in(mount, &entry));
+                self.protected.extend(stand_in(mount, &entry).filter(|(target, _)| mount.join(target).exists()));
             }
             if kind.is_dir() && protection != Some(Protection::Hidden) {
                 unread.push(folder.join(name));

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use cap_primitives::fs::{FollowSymlinks, Metadata, open_dir_nofollow, read_link_contents, stat};
+use cap_primitives::fs::{FollowSymlinks, Metadata, OpenOptions, open, open_dir_nofollow, read_link_contents, stat};
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::mount::Mount;
@@ -115,6 +115,11 @@ impl View {
 }
 
 impl Found<'_> {
+    /// Neither follows nor waits, in case the name has become a link or a pipe since it was looked at.
+    pub(super) fn open(&self, options: &mut OpenOptions) -> std::io::Result<File> {
+        open(&self.folder, &self.name, options._cap_fs_ext_follow(FollowSymlinks::No)._cap_fs_ext_nonblock(true))
+    }
+
     pub(super) fn existing(&self) -> Result<&Metadata, Fault> {
         self.metadata.as_ref().ok_or(ErrorCode::NoEntry.into())
     }

@@ -165,7 +165,8 @@ impl Layout {
 fn guards(view: &View, mount: &Mount, granted: &Path) -> Result<BTreeMap<PathBuf, Guard>, Failure> {
     let Survey { protected, special } = Survey::of(&mount.path, granted, &view.run)?;
     let guard = |(path, how)| (path, if how == Protection::Hidden { Guard::Hidden } else { Guard::ReadOnly });
-    let protected = protected.into_iter().chain(mount.stand_ins.clone()).map(guard);
+    let stand_ins = mount.stand_ins.iter().filter(|(path, _)| mount.path.join(path).exists()).cloned();
+    let protected = protected.into_iter().chain(stand_ins).map(guard);
     // A socket in the project leads to a server outside, with or without a network.
     let special = special.into_iter().map(|path| (path, Guard::Hidden));
     let inner_root = mount.inner_root.clone().filter(|root| root != granted).map(|root| (root, Guard::Pinned));
