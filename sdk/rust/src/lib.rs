@@ -25,19 +25,21 @@ pub mod catalog;
 mod collection;
 mod error;
 pub mod http;
+pub mod importing;
 #[doc(hidden)]
 pub mod json_field;
 pub mod log;
 mod query;
 pub mod script;
 pub mod settings;
+pub mod shared;
 pub mod time;
 
 pub use collection::{Collection, Hit, Record};
 pub use error::Result;
 pub use host::store::Matching;
 pub use host::types::Error;
-pub use host::{caller, command, ledger, model, secrets};
+pub use host::{caller, command, ledger, model, scripts, secrets};
 pub use query::{Page, Query, Records};
 pub use {serde, serde_json};
 

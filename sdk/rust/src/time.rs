@@ -19,3 +19,19 @@ pub fn now_micros() -> u64 {
 pub fn iso(micros: u64) -> String {
     humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_micros(micros.min(LATEST_MICROS))).to_string()
 }
+
+/// Reads RFC 3339 with any offset, or a bare date as its midnight in UTC, as microseconds since 1970.
+pub fn parse(text: &str) -> Option<u64> {
+    let text = text.trim();
+    let (local, ahead_seconds) = match text.split_at_checked(text.len().saturating_sub(6)) {
+        Some((local, offset)) if local.len() > 10 && offset.starts_with(['+', '-']) => {
+            let (hours, minutes) = offset[1..].split_once(':')?;
+            let seconds = i64::from(hours.parse::<u8>().ok()?) * 3600 + i64::from(minutes.parse::<u8>().ok()?) * 60;
+            (local, if offset.starts_with('-') { -seconds } else { seconds })
+        }
+        _ => (text, 0),
+    };
+    let midnight = if local.len() == 10 { "T00:00:00" } else { "" };
+    let since = humantime::parse_rfc3339_weak(&format!("{local}{midnight}")).ok()?.duration_since(UNIX_EPOCH).ok()?;
+    (since.as_micros() as u64).checked_add_signed(-ahead_seconds * 1_000_000)
+}

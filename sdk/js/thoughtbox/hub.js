@@ -1,0 +1,4 @@
+// Thoughtbox's `tb.hub`.
+
+/** @type {import("./native.js").Table} */
+export const hub = {};

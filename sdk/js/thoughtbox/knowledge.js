@@ -1,0 +1,4 @@
+// Thoughtbox's `tb.knowledge`.
+
+/** @type {import("./native.js").Table} */
+export const knowledge = {};

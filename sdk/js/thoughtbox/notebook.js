@@ -1,0 +1,4 @@
+// Thoughtbox's `tb.notebook`.
+
+/** @type {import("./native.js").Table} */
+export const notebook = {};
