@@ -17,7 +17,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
-use crate::commands::{javascript, key, ledger, plugin, projects, run, secret, serve, trust};
+use crate::commands::{import, javascript, key, ledger, plugin, projects, run, secret, serve, trust};
 use crate::site::{Site, SiteArgs};
 
 /// A call makes hundreds of small allocations, and the system's allocator took a tenth of its time.
@@ -66,6 +66,9 @@ enum Command {
     /// Keep secrets for plugins to use
     #[command(subcommand)]
     Secret(secret::Command),
+    /// Bring in the data of Thoughtbox or of the MCP memory server
+    #[command(subcommand)]
+    Import(import::Command),
     #[command(flatten)]
     Ledger(ledger::Command),
 }
@@ -88,6 +91,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Exec(args) => return run::script(&site, Mode::Execute, args),
         Command::Search(args) => return run::search(&site, args),
         Command::Ledger(command) => return ledger::run(&site, command),
+        Command::Import(command) => return import::run(&site, command),
         Command::Call(args) => run::call(&site, args)?,
         Command::Mcp(args) => serve::stdio(&site, args)?,
         Command::Serve(args) => serve::http(&site, args)?,

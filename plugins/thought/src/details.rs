@@ -4,11 +4,11 @@ use crate::limits;
 use crate::thought_api::{
     ActionResult, AssumptionChange, Beliefs, Confidence, DecisionOption, ProgressData, ReceiptData, ThoughtType,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use witmoot_sdk::{Error, Result, serde_json};
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<Confidence>,

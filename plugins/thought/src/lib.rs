@@ -4,6 +4,7 @@ mod audit;
 mod critique;
 mod details;
 mod export;
+mod import;
 mod limits;
 mod listing;
 mod placement;

@@ -111,12 +111,11 @@ fn named_branch(session: &Session, id: &str, kind: Kind, links: &Links) -> Resul
         return session.require_branch(id);
     }
     let Some(branch) = session.branch(id)? else { return fork(session, id.to_owned(), links) };
-    if let Some(name) = &links.parent {
+    if let (Some(name), Some(fork)) = (&links.parent, &branch.parent_id) {
         let parent = Reference::parse(name)?.resolve(session, Some(&branch))?.value;
-        if parent.place.chain != branch.ordinal && parent.id() != branch.parent_id {
+        if parent.place.chain != branch.ordinal && parent.id() != *fork {
             return Err(Error::conflict(format!(
-                "Branch {id:?} already forks at {}. Leave parentThoughtId out to continue it, or choose a new branchId.",
-                branch.parent_id
+                "Branch {id:?} already forks at {fork}. Leave parentThoughtId out to continue it, or choose a new branchId."
             )));
         }
     }
@@ -137,7 +136,7 @@ fn fork(session: &Session, id: String, links: &Links) -> Result<Branch> {
         session_id: session.id.clone(),
         id,
         ordinal: session.branches + 1,
-        parent_id: parent.id(),
+        parent_id: Some(parent.id()),
         depth: parent_depth + 1,
         chain: Chain::default(),
     })

@@ -40,6 +40,9 @@ pub(crate) struct Session {
     pub latest: Option<Place>,
     pub main: Chain,
     pub tally: Tally,
+    /// True while only imports have changed it, so that a later one may still set its status.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub as_imported: bool,
 }
 
 /// The main chain, or a branch.
@@ -77,7 +80,8 @@ pub(crate) struct Branch {
     pub id: String,
     /// 1 for the session's first branch. Keys use it, so that any id sorts safely.
     pub ordinal: u32,
-    pub parent_id: String,
+    /// None if it was imported without its fork point.
+    pub parent_id: Option<String>,
     pub depth: u32,
     pub chain: Chain,
 }
@@ -111,6 +115,7 @@ impl Session {
             latest: None,
             main: Chain::default(),
             tally: Tally::default(),
+            as_imported: false,
         }
     }
 
@@ -162,6 +167,7 @@ impl Session {
 
     pub(crate) fn save(&mut self, now_micros: u64) -> Result<()> {
         self.updated_micros = now_micros;
+        self.as_imported = false;
         SESSIONS.put(&self.id, self)
     }
 

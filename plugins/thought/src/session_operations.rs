@@ -36,7 +36,7 @@ impl Guest for Plugin {
         let page = BRANCHES.by("order").equals(&session.id).after(request.after).page(limit as u32)?;
         let branches = page.records.into_iter().map(|record| record.value).map(|branch| BranchSummary {
             branch_id: branch.id,
-            parent_thought_id: branch.parent_id,
+            parent_thought_id: branch.parent_id.unwrap_or_default(),
             thought_count: branch.chain.count,
             highest_number: branch.chain.highest,
         });

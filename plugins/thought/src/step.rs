@@ -5,7 +5,8 @@ use crate::thought_api::{
     AnyStep, BackwardStep, BranchStep, CritiqueStep, ForwardStep, Guest, Kind, Recorded, RevisionStep, ThoughtType,
 };
 use crate::write::write;
-use crate::{Plugin, critique};
+use crate::{Plugin, critique, import};
+use witmoot_sdk::importing::{Piece, Tally};
 use witmoot_sdk::{Error, Result};
 
 /// A thought that a caller asks for, before it has a session, a chain or a number.
@@ -110,6 +111,10 @@ impl Guest for Plugin {
             step.details.require_payload(step.thought_type.unwrap_or_else(|| step.details.implied_type()))?;
         }
         write(Step { session_title: given.session_title, session_tags: given.session_tags, ..step })
+    }
+
+    fn import(pieces: Vec<Piece>) -> Result<Tally> {
+        import::import(&pieces)
     }
 }
 

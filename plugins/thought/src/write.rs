@@ -1,7 +1,8 @@
 //! Writes one thought. A plain one costs three reads and two writes, however long the session is.
 
+use crate::details::Details;
 use crate::placement::{self, Placement};
-use crate::session::{HEADINGS, Heading, Session};
+use crate::session::{Branch, HEADINGS, Heading, Session};
 use crate::session_api::Status;
 use crate::step::Step;
 use crate::thought::{self, THOUGHTS, Thought};
@@ -20,7 +21,7 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
     let (mut session, title) = enter_session(&mut step, &caller.context)?;
     let placement = Placement::find(&session, step.kind, &step.links)?;
     let place = placement.place(&session, step.kind, step.number, step.total_thoughts)?;
-    let Placement { mut branch, target } = placement;
+    let Placement { branch, target } = placement;
 
     let now = time::now_micros();
     let target_id = target.as_ref().map(Thought::id);
@@ -32,7 +33,7 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
         kind: step.kind,
         thought_type: Some(thought_type).filter(|it| *it != ThoughtType::Reasoning),
         branch_id: branch.as_ref().map(|branch| branch.id.clone()),
-        parent_id: branch.as_ref().map(|branch| branch.parent_id.clone()),
+        parent_id: branch.as_ref().and_then(|branch| branch.parent_id.clone()),
         original_id: target.filter(|_| step.kind == Kind::Revision).and_then(|it| it.original_id.or(target_id.clone())),
         critiqued_id: target_id.clone().filter(|_| step.kind == Kind::Critique),
         target_id,
@@ -44,13 +45,35 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
         author: caller.identity,
         created_at: time::iso(now),
     };
-    THOUGHTS.put(&place.key(&session.id), &thought)?;
+    append(&mut session, branch, &thought, &step.details, now)?;
+    if !step.next_thought_needed {
+        session.set_status(Status::Completed);
+    }
+    session.save(now)?;
+
+    let chain_name = thought.branch_id.as_ref().map_or(String::new(), |id| format!("{id}:"));
+    ledger::summarize(&format!("{chain_name}{} {}", place.number, text::excerpt(&thought.content, SUMMARY_CHARS)));
+    caller::report_session(&session.id);
+    let audit = (!step.next_thought_needed).then(|| session.tally.audit(&session.id)).transpose()?;
+    Ok(thought::recorded(thought, title, audit))
+}
+
+/// Stores a thought, and counts it on its chain and in its session, which is left to be saved.
+pub(crate) fn append(
+    session: &mut Session,
+    mut branch: Option<Branch>,
+    thought: &Thought,
+    details: &Details,
+    micros: u64,
+) -> Result<()> {
+    let Thought { place, kind, .. } = *thought;
+    THOUGHTS.put(&place.key(&session.id), thought)?;
 
     let chain = branch.as_mut().map_or(&mut session.main, |branch| &mut branch.chain);
     chain.count += 1;
-    chain.revisions += u32::from(step.kind == Kind::Revision);
+    chain.revisions += u32::from(kind == Kind::Revision);
     chain.highest = chain.highest.max(place.number);
-    if step.kind == Kind::Critique {
+    if kind == Kind::Critique {
         session.critiques += 1;
     } else {
         chain.latest = Some(place.number);
@@ -62,22 +85,13 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
             session.max_depth = session.max_depth.max(branch.depth);
             branch.save()?;
         }
-        None => session.tally.add(&session.id, place.number, thought_type, &step.details)?,
+        None => session.tally.add(&session.id, place.number, thought.thought_type(), details)?,
     }
     session.count += 1;
-    session.revisions += u32::from(step.kind == Kind::Revision);
+    session.revisions += u32::from(kind == Kind::Revision);
     session.last = Some(place);
-    session.last_thought_micros = now;
-    if !step.next_thought_needed {
-        session.set_status(Status::Completed);
-    }
-    session.save(now)?;
-
-    let chain_name = thought.branch_id.as_ref().map_or(String::new(), |id| format!("{id}:"));
-    ledger::summarize(&format!("{chain_name}{} {}", place.number, text::excerpt(&thought.content, SUMMARY_CHARS)));
-    caller::report_session(&session.id);
-    let audit = (!step.next_thought_needed).then(|| session.tally.audit(&session.id)).transpose()?;
-    Ok(thought::recorded(thought, title, audit))
+    session.last_thought_micros = micros;
+    Ok(())
 }
 
 fn check(step: &Step) -> Result<()> {

@@ -1,6 +1,7 @@
 mod author;
 mod distribute;
 mod grant;
+pub(crate) mod import;
 pub(crate) mod javascript;
 pub(crate) mod key;
 pub(crate) mod ledger;

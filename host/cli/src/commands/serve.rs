@@ -48,6 +48,7 @@ fn serve(
     options.identity.as_ref().map(|_| site.caller(options.role)).transpose()?;
     let host = site.start(&args.run)?;
     host.0.warm_up();
+    super::import::offer(site);
     let runtime = runtime.enable_all().build()?;
     let served = runtime.block_on(transport(host.0.clone(), options));
     // A read from a terminal cannot be cancelled, so it is not waited for.

@@ -23,7 +23,8 @@ pub(super) fn render(part: &Part) -> String {
     for chain in part.chains() {
         blocks.push(match (&chain[0].branch_id, &chain[0].parent_thought_id) {
             (Some(id), Some(parent)) => format!("## Branch {}, from thought {}", line(id), line(short_name(parent))),
-            _ => "## Main chain".into(),
+            (Some(id), None) => format!("## Branch {}", line(id)),
+            (None, _) => "## Main chain".into(),
         });
         for thought in chain {
             blocks.extend([heading(thought), content(&thought.content)]);
