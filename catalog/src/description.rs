@@ -86,6 +86,7 @@ impl Description {
 
         let description = Self { manifest, operations, imports };
         description.check_names()?;
+        description.check_document_calls()?;
         Ok(description)
     }
 

@@ -29,7 +29,7 @@ pub use origin::{NetworkRule, Origin, Origins};
 pub use pack::pack;
 pub use package::{Package, check_component, code_digest, digest};
 pub use permission::Permission;
-pub use prompt::{Prompt, PromptArgument, Resource};
+pub use prompt::{Content, Prompt, PromptArgument, Resource};
 pub use shape::{Case, Field, Function, Integer, Name, Shape};
 pub use signature::{PublicKey, SecretKey, sign, signer, without_signature};
 pub use text::{decode_text, parse_toml};

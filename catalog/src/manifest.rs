@@ -11,7 +11,7 @@ use crate::prompt::{PromptSource, ResourceSource};
 use crate::{Invalid, NetworkRule, invalid};
 
 /// Names that `tb` or the host itself answers to.
-const RESERVED_NAMES: [&str; 7] = ["batch", "call", "catalog", "mcp", "then", "tojson", "witmoot"];
+const RESERVED_NAMES: [&str; 8] = ["batch", "call", "catalog", "mcp", "session", "then", "tojson", "witmoot"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -55,9 +55,12 @@ pub struct Permissions {
     pub network: Vec<NetworkRule>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub model: bool,
-    /// Calling other plugins' operations by name.
+    /// Calling other plugins' operations by name, and running scripts.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub catalog: bool,
+    /// Keeping records in a store that belongs to the caller's identity, across its projects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shared: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -148,10 +151,7 @@ impl Manifest {
         if self.data_version > 0 && self.collections.is_empty() {
             return Err(invalid!("the manifest has a `data-version` and no collection; remove it, or declare one"));
         }
-        let own_uris = format!("witmoot://{}/", self.name);
-        if let Some(resource) = self.resources.values().find(|resource| !resource.uri.starts_with(&own_uris)) {
-            return Err(invalid!("the resource {:?} must have a URI under {own_uris}", resource.uri));
-        }
+        self.check_documents()?;
         self.permissions.secrets.iter().try_for_each(|name| check_secret_name(name))?;
         for rule in &self.permissions.network {
             let NetworkRule::Setting(name) = rule else { continue };

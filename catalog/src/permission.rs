@@ -25,11 +25,12 @@ pub enum Permission {
     Catalog,
     Model,
     Records,
+    SharedRecords,
 }
 
 impl Description {
     pub fn permissions(&self) -> Vec<Permission> {
-        let Permissions { files, command, secrets, network, model, catalog } = &self.manifest.permissions;
+        let Permissions { files, command, secrets, network, model, catalog, shared } = &self.manifest.permissions;
         let mut all = Vec::new();
         all.extend(files.is_some().then_some(Permission::ReadFiles));
         all.extend((*files == Some(Access::ReadWrite)).then_some(Permission::WriteFiles));
@@ -52,6 +53,7 @@ impl Description {
         all.extend(catalog.then_some(Permission::Catalog));
         all.extend(model.then_some(Permission::Model));
         all.extend((!self.manifest.collections.is_empty()).then_some(Permission::Records));
+        all.extend(shared.then_some(Permission::SharedRecords));
         all
     }
 }
@@ -76,6 +78,7 @@ impl fmt::Display for Permission {
             Self::Catalog => f.write_str("call any operation that its caller may"),
             Self::Model => f.write_str("ask the caller's language model"),
             Self::Records => f.write_str("keep records of its own"),
+            Self::SharedRecords => f.write_str("carry its records from one of its caller's projects to another"),
         }
     }
 }

@@ -9,6 +9,7 @@ import native from "./native.js";
 import { thrown } from "./origins.js";
 import { require } from "./require.js";
 import { isPartOfTb, tb } from "./tb.js";
+import { thoughtboxCatalog } from "./thoughtbox/catalog.js";
 import { defineGlobals } from "./web.js";
 
 /** @import { Ending } from "./loop.js" */
@@ -30,11 +31,13 @@ for (const type of [Array, Error, Function, Map, Number, Object, Promise, Set, S
 /**
  * @param {((hooks: object) => Promise<unknown>) | Error} script The function, or why it did not compile.
  * @param {number} stackBytes The `stack` limit.
+ * @param {boolean} [speaksThoughtbox] Whether the global `catalog` has Thoughtbox's shape.
  * @returns {{ result: string } | { error: string }}
  */
-export function run(script, stackBytes) {
+export function run(script, stackBytes, speaksThoughtbox) {
   if (typeof script !== "function") return { error: explain(script, stackBytes) };
-  const ending = runToEnd(start(script).then(callIfFunction), callEvents);
+  if (speaksThoughtbox) defineGlobals({ catalog: thoughtboxCatalog });
+  const ending = runToEnd(script(hooks).then(callIfFunction), callEvents);
   const unhandled = native.takeRejections();
   if (ending.state !== "fulfilled" || unhandled.length > 0) return { error: failure(ending, unhandled, stackBytes) };
   try {
@@ -44,22 +47,10 @@ export function run(script, stackBytes) {
   }
 }
 
-/**
- * QuickJS throws some errors, such as a string that is too long, past an async function's promise.
- * @param {(hooks: object) => Promise<unknown>} script
- */
-function start(script) {
-  try {
-    return script(hooks);
-  } catch (error) {
-    return Promise.reject(error);
-  }
-}
-
 /** @param {unknown} value */
 function callIfFunction(value) {
   if (typeof value !== "function" || isPartOfTb(value)) return value;
-  return value(value.length > 0 && TAKES_CATALOG.test(String(value)) ? catalog : tb);
+  return value(value.length > 0 && TAKES_CATALOG.test(String(value)) ? Reflect.get(globalThis, "catalog") : tb);
 }
 
 /**

@@ -3,6 +3,7 @@
 import { call, callAtomically } from "./calls.js";
 import { catalog, operationNames } from "./catalog.js";
 import { custom } from "./inspect.js";
+import { dialectMethod, dialectNames } from "./thoughtbox/dialect.js";
 
 const BATCH_USAGE = 'tb.batch takes one array, such as [{ op: "thought.forward", args: { content: "..." } }]';
 
@@ -23,7 +24,7 @@ const nameOf = (operation) =>
   typeof operation === "string" ? operation.replace(/^tb\./, "") : paths.get(/** @type {object} */ (operation));
 
 /** @param {string} prefix */
-const namesUnder = (prefix) => operationNames().filter((name) => name.startsWith(prefix));
+const namesUnder = (prefix) => [...new Set([...operationNames(), ...dialectNames])].filter((name) => name.startsWith(prefix));
 
 /** @param {unknown[]} values */
 async function batch(...values) {
@@ -130,7 +131,7 @@ for (const trap of ["set", "defineProperty", "deleteProperty", "preventExtension
  * @returns {any}
  */
 function namespace(path, members = new Map()) {
-  const target = path ? (/** @type {unknown[]} */ ...values) => call(path, values) : {};
+  const target = path ? (dialectMethod(path) ?? ((/** @type {unknown[]} */ ...values) => call(path, values))) : {};
   const proxy = new Proxy(target, new Namespace(path, members));
   paths.set(proxy, path);
   return proxy;

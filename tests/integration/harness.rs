@@ -53,7 +53,8 @@ impl Witmoot {
 
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_witmoot"));
-        for (inherited, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("WITMOOT_")) {
+        let is_ours = |name: &str| name.starts_with("WITMOOT_") || name.starts_with("THOUGHTBOX_");
+        for (inherited, _) in std::env::vars_os().filter(|(name, _)| is_ours(&name.to_string_lossy())) {
             command.env_remove(inherited);
         }
         // All tests share one compile cache, so that the script engine is compiled once.

@@ -42,10 +42,12 @@ fn embed() -> Result<()> {
     build_guests(&root, &built_in, &target_dir)?;
     let built = |name: &str| fs::read(target_dir.join(TARGET).join("release").join(format!("{name}.wasm")));
 
+    // All of them for each, as one may import another.
+    let folders = built_in.iter().map(String::as_str).chain(["host"]).map(|name| root.join("wit").join(name));
+    let wit = wit_files::read(&folders.collect::<Vec<_>>())?;
     let mut plugins = Vec::new();
     for name in &built_in {
         let manifest = witmoot_catalog::decode_text(&fs::read(root.join("plugins").join(name).join("plugin.toml"))?)?;
-        let wit = wit_files::read(&[root.join("wit").join(name), root.join("wit/host")])?;
         let package =
             witmoot_catalog::pack(&built(name)?, &manifest, &wit).with_context(|| format!("cannot pack {name}"))?;
         plugins.push(component(&out, name, &package)?);

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 use witmoot_runtime::sandbox::{Level, Sandbox};
-use witmoot_runtime::{Caller, Component, Home, Host, Project, Role, Setup};
+use witmoot_runtime::{Caller, Component, Home, Host, Persona, Project, Role, Setup};
 
 use crate::{config, project};
 
@@ -59,7 +59,10 @@ impl Site {
         let home = home.context("you have no home folder; set WITMOOT_HOME to where Witmoot should keep its data")?;
         Ok(Self {
             home: Home::new(std::path::absolute(home)?),
-            named_project: args.project.or_else(|| variable("WITMOOT_PROJECT")),
+            named_project: args
+                .project
+                .or_else(|| variable("WITMOOT_PROJECT"))
+                .or_else(|| variable("THOUGHTBOX_PROJECT")),
             identity: args.identity.or_else(|| variable("WITMOOT_AGENT")),
         })
     }
@@ -119,7 +122,8 @@ impl Site {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;
         }
         let (home, project, cache_dir) = (self.home.clone(), self.project()?, cache_dir());
-        Host::new(Setup { home, project, cache_dir, limits, script_engine: SCRIPT_ENGINE, built_in: BUILT_IN })
+        let persona = preset_persona();
+        Host::new(Setup { home, project, cache_dir, limits, script_engine: SCRIPT_ENGINE, built_in: BUILT_IN, persona })
             .map(Running)
     }
 }
@@ -134,6 +138,14 @@ pub(crate) fn cache_dir() -> Option<PathBuf> {
     path_variable("WITMOOT_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("witmoot")))
 }
 
+fn preset_persona() -> Option<Persona> {
+    let (id, name) = (variable("THOUGHTBOX_AGENT_ID"), variable("THOUGHTBOX_AGENT_NAME"));
+    if id.is_some() && name.is_none() {
+        tracing::warn!("THOUGHTBOX_AGENT_ID has no effect until THOUGHTBOX_AGENT_NAME is set too");
+    }
+    Some(Persona { id, name: name? })
+}
+
 fn real_folder(flag: &str, dir: &Path) -> Result<PathBuf> {
     let real = dir.canonicalize().with_context(|| format!("{flag}: cannot use the folder {}", dir.display()))?;
     ensure!(real.is_dir(), "{flag}: {} is a file; give a folder", dir.display());
@@ -141,7 +153,7 @@ fn real_folder(flag: &str, dir: &Path) -> Result<PathBuf> {
 }
 
 /// Clients' configuration files often leave a variable empty to mean that it is not set.
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 

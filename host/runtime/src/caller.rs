@@ -17,6 +17,13 @@ pub struct Caller {
     sandbox: Arc<Sandbox>,
 }
 
+/// Whom callers speak as unless they say otherwise. It is only a claim.
+#[derive(Clone, Debug)]
+pub struct Persona {
+    pub id: Option<String>,
+    pub name: String,
+}
+
 impl Caller {
     /// A caller whose identity is only its own claim. `label` tells apart the contexts of one
     /// identity; with none, the context is the identity's.
@@ -44,9 +51,16 @@ impl Caller {
 
     /// A digest, because record keys stay on the ledger and a label is the caller's own text.
     pub(crate) fn context_key(&self) -> String {
-        let label = self.label.as_deref().unwrap_or_default();
-        let digest = Sha256::digest(format!("claimed\n{}\n{label}", self.identity));
-        hex::encode(&digest[..16])
+        self.digest(self.label.as_deref().unwrap_or_default())
+    }
+
+    /// The same in every context.
+    pub(crate) fn identity_key(&self) -> String {
+        self.digest("")
+    }
+
+    fn digest(&self, label: &str) -> String {
+        hex::encode(&Sha256::digest(format!("claimed\n{}\n{label}", self.identity))[..16])
     }
 
     pub fn stamp(&self) -> witmoot_store::Author {

@@ -41,6 +41,13 @@ pub(crate) struct Place {
     kind: Option<Kind>,
 }
 
+impl Place {
+    /// No snapshot or transaction reaches from one store into another.
+    pub(crate) fn in_another_store(&self) -> Self {
+        Self { scope: None, ..self.clone() }
+    }
+}
+
 /// A call that has passed the gate.
 struct Admitted {
     target: Target,
@@ -68,7 +75,7 @@ pub(crate) async fn call_by_name(run: &Arc<Run>, name: &str, arguments: &str) ->
 }
 
 /// Makes every call in one transaction, or none. All pass the gate before the first one runs.
-pub(crate) async fn batch(run: &Arc<Run>, requests: &[(String, String)]) -> Result<Vec<String>, Failure> {
+pub(crate) async fn batch(run: &Arc<Run>, from: &Place, requests: &[(String, String)]) -> Result<Vec<String>, Failure> {
     let in_batch = |index: usize, mut failure: Failure| {
         failure.message = format!("{} (call {} of the batch; nothing was written)", failure.message, index + 1);
         failure.of(&requests[index].0)
@@ -78,14 +85,14 @@ pub(crate) async fn batch(run: &Arc<Run>, requests: &[(String, String)]) -> Resu
     } else if requests.len() > run.limits().calls {
         return Err(run.limits().exceeded(Limit::Calls, "the batch").of("batch"));
     }
-    let from = Place { kind: Some(Kind::Write), ..Place::default() };
+    let from = Place { kind: Some(Kind::Write), ..from.clone() };
     let admit_one = |(index, (name, arguments)): (usize, &(String, String))| {
         let admitted = run.registry()?.resolve(name).and_then(|target| admit(run, &from, target, arguments));
         admitted.map_err(|failure| in_batch(index, failure))
     };
     let calls = requests.iter().enumerate().map(admit_one).collect::<Result<Vec<_>, _>>()?;
     let (calls, from) = (&calls, &from);
-    let all = Scope::transact(run, &[], |scope| async move {
+    let all = Scope::transact(run, &from.steps, |scope| async move {
         let (mut results, mut bytes) = (Vec::new(), 0);
         for (index, call) in calls.iter().enumerate() {
             let result = call.invoke(run, from, Some(scope.clone())).await.map_err(|f| in_batch(index, f))?;

@@ -15,7 +15,7 @@ use crate::dispatch::Call;
 use crate::engine::MAX_TABLE_ELEMENTS;
 use crate::failure::{code, excerpt};
 use crate::limits::Limit;
-use crate::logs::Console;
+use crate::logs::{Console, Level};
 use crate::run::Run;
 use crate::sandbox::Root;
 use crate::scope::Scope;
@@ -149,9 +149,9 @@ impl Guest {
     }
 
     /// Adds a line to the run's logs, marked with the plugin that wrote it.
-    pub(crate) fn log(&self, level: &str, message: &str) -> Result<(), Failure> {
+    pub(crate) fn log(&self, level: Level, message: &str) -> Result<(), Failure> {
         if self.scope().is_none_or(|scope| scope.should_log()) {
-            self.run.log(format!("{level}{}{message}", self.prefix()));
+            self.run.log(level, format!("{}{message}", self.prefix()));
         }
         self.run.check()
     }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use witmoot_store::{Store, Witness};
 
-use crate::Keyring;
+use crate::{Caller, Keyring};
 
 const MAX_PROJECT_NAME_BYTES: usize = 100;
+const SHARED_PREFIX: &str = "_shared-";
 /// Beside a store: the folder that it belongs to, for people to recognise it by.
 const ROOT_NOTE: &str = "root.txt";
 
@@ -96,6 +97,21 @@ impl Home {
             return Err(format!("the project name {name:?} is reserved; choose another"));
         }
         Ok(Project { name: name.to_owned(), dir: self.projects_dir().join(name), root: None })
+    }
+
+    /// A project that a client names. Another identity's shared store is not one.
+    pub(crate) fn project_for_client(&self, name: &str) -> Result<Project, String> {
+        let project = self.project(name)?;
+        if name.to_lowercase().starts_with(SHARED_PREFIX) {
+            return Err(format!("project names that start with `{SHARED_PREFIX}` are reserved; choose another"));
+        }
+        Ok(project)
+    }
+
+    /// The store that an identity has in every project. As a project, it can be verified and backed up like any.
+    pub(crate) fn shared_project(&self, caller: &Caller) -> Project {
+        let name = format!("{SHARED_PREFIX}{}", caller.identity_key());
+        Project { dir: self.projects_dir().join(&name), name, root: None }
     }
 
     /// The projects that have a store, by name.

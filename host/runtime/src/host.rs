@@ -9,10 +9,10 @@ use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Semaphore;
 use wasmtime::Engine;
 use wasmtime::component::Linker;
-use witmoot_catalog::{Prompt, Resource};
 use witmoot_store::{Snapshot, Store};
 
 use crate::compile_cache::CompileCache;
+use crate::dispatch::Place;
 use crate::engine::Ticker;
 use crate::failure::code;
 use crate::guest::{Guest, wasi_linker};
@@ -23,7 +23,8 @@ use crate::run::{Run, get_or_try_init};
 use crate::script::{self, Programs, Script};
 use crate::workers::Workers;
 use crate::{
-    Called, Caller, Failure, Home, Limits, Model, Plugins, Project, Reply, RunRequest, capability, dispatch, engine,
+    Called, Caller, Failure, Home, Limits, Model, Persona, Plugins, Project, Reply, RunRequest, capability, dispatch,
+    engine,
 };
 
 /// For stopped runs to notice, and to record what they were doing.
@@ -38,6 +39,7 @@ pub struct Setup {
     pub limits: Limits,
     pub script_engine: Component,
     pub built_in: &'static [Component],
+    pub persona: Option<Persona>,
 }
 
 /// A component inside the binary. Its digest comes with it, so that starting hashes nothing.
@@ -49,13 +51,14 @@ pub struct Component {
 }
 
 #[derive(Clone)]
-pub struct Host(Arc<Shared>);
+pub struct Host(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub(crate) home: Home,
     pub(crate) limits: Limits,
     pub(crate) script_engine: Component,
     pub(crate) built_in: &'static [Component],
+    pub(crate) persona: Option<Persona>,
     pub(crate) engine: Engine,
     pub(crate) cache: CompileCache,
     pub(crate) stores: OpenStores,
@@ -79,12 +82,12 @@ struct Awaited(Option<Arc<Run>>);
 impl Host {
     /// Compiles nothing and opens no store.
     pub fn new(setup: Setup) -> anyhow::Result<Self> {
-        let Setup { home, project, cache_dir, limits, script_engine, built_in } = setup;
+        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona } = setup;
         let engine = engine::pooled(&limits)?;
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             // Enough that no run ever waits for a thread that another run holds.
-            .max_blocking_threads(limits.runs * (2 * Script::MAX_OVERLAP + 2))
+            .max_blocking_threads(limits.runs * (4 * Script::MAX_OVERLAP + 2))
             .thread_name("guest")
             .enable_all()
             .build()?;
@@ -104,6 +107,7 @@ impl Host {
             limits,
             script_engine,
             built_in,
+            persona,
             engine,
             project,
         })))
@@ -121,17 +125,21 @@ impl Host {
 
     /// Runs a script. Dropping the future stops it.
     pub async fn run(&self, request: RunRequest) -> Reply {
-        let RunRequest { caller, project, mode, program, model } = request;
+        let RunRequest { caller, project, mode, program, model, dialect, list_written } = request;
         let began = Instant::now();
-        let project = match project.map(|name| self.0.home.project(&name)).transpose() {
+        let project = match project.map(|name| self.0.home.project_for_client(&name)).transpose() {
             Ok(project) => project,
             Err(refusal) => return Reply::refusal(refusal),
         };
         let replied = self.on_own_thread(caller, project, model, move |run| {
             let mut spent = None;
-            let reply = run.host.threads.block_on(script::run(run, mode, program, &mut spent));
-            let reply = run.sync().map_or_else(|lost| Reply::refusal(lost.to_string()), |()| reply);
-            let (logs, logs_were_cut) = run.take_logs();
+            *run.account.written.lock() = list_written.then(Vec::new);
+            let script = Script::new(run, Place::default(), mode).speaking(dialect);
+            let reply = run.host.threads.block_on(script::run(script, program, &mut spent));
+            let written = run.account.written.lock().take().unwrap_or_default();
+            let reply =
+                run.sync().map_or_else(|lost| Reply::refusal(lost.to_string()), |()| Reply { written, ..reply });
+            let (logs, logs_were_cut) = run.take_logs().shown();
             let (truncated, session_id) = (reply.truncated || logs_were_cut, run.session.lock().take());
             let nobody = Arc::new(Run::new(run.host.clone(), run.caller.clone(), run.host.project.clone(), None));
             let renew = move || {
@@ -146,21 +154,21 @@ impl Host {
 
     /// Calls one operation. Dropping the future stops it.
     pub async fn call(&self, caller: Caller, operation: String, arguments: String) -> Called {
-        let called = self.on_own_thread(caller, None, None, move |run| {
+        self.call_in(None, caller, operation, arguments).await
+    }
+
+    pub(crate) async fn call_in(
+        &self,
+        project: Option<Project>,
+        caller: Caller,
+        operation: String,
+        arguments: String,
+    ) -> Called {
+        let called = self.on_own_thread(caller, project, None, move |run| {
             let outcome = run.host.threads.block_on(dispatch::call_by_name(run, &operation, &arguments));
-            (Called { outcome: run.sync().and(outcome), logs: run.take_logs().0 }, || ())
+            (Called { outcome: run.sync().and(outcome), logs: run.take_logs().shown().0 }, || ())
         });
         called.await.unwrap_or_else(|failure| Called { outcome: Err(failure), logs: Vec::new() })
-    }
-
-    /// May read files.
-    pub fn prompts(&self) -> Vec<Prompt> {
-        self.gather(|manifest| manifest.prompts().collect())
-    }
-
-    /// May read files.
-    pub fn resources(&self) -> Vec<Resource> {
-        self.gather(|manifest| manifest.resources().collect())
     }
 
     pub fn plugins<'a>(&'a self, operator: &'a Caller) -> Plugins<'a> {
@@ -176,11 +184,6 @@ impl Host {
         drop(runtime.block_on(all_ended));
         runtime.shutdown_timeout(SHUTDOWN_GRACE);
         self.0.stores.close();
-    }
-
-    fn gather<T>(&self, from: impl Fn(&witmoot_catalog::Manifest) -> Vec<T>) -> Vec<T> {
-        let registry = self.0.registry().inspect_err(|failure| tracing::warn!("cannot list the plugins: {failure}"));
-        registry.map(|registry| registry.gather(from)).unwrap_or_default()
     }
 
     async fn on_own_thread<T: Send + 'static, Chore: FnOnce() + 'static>(

@@ -9,6 +9,8 @@ use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
 
 use crate::Limits;
+pub(crate) use crate::capability::wit::log::Level;
+use crate::capability::wit::scripts::Line;
 use crate::failure::excerpt;
 use crate::run::Run;
 
@@ -18,9 +20,17 @@ const LINE_OVERHEAD: usize = 16;
 const MAX_LINE_BYTES: usize = 16 << 10;
 const LAST_WORDS_CHARS: usize = 400;
 
+/// Where a run's lines go.
+pub(crate) enum Logs {
+    Reply(Shown),
+    /// To the plugin that started the run, with the bytes so far.
+    Transcript(Vec<Line>, usize),
+    Parents,
+}
+
 /// The lines that a reply will show, and a count of the rest.
 #[derive(Default)]
-pub(crate) struct Logs {
+pub(crate) struct Shown {
     shown: Vec<String>,
     shown_chars: usize,
     lines: usize,
@@ -28,9 +38,47 @@ pub(crate) struct Logs {
     cut: bool,
 }
 
+impl Default for Logs {
+    fn default() -> Self {
+        Self::Reply(Shown::default())
+    }
+}
+
 impl Logs {
     /// Returns false once the run has logged more than it may.
-    pub(crate) fn push(&mut self, line: String, limits: &Limits) -> bool {
+    pub(crate) fn push(&mut self, level: Level, text: String, limits: &Limits) -> bool {
+        match self {
+            Self::Reply(shown) => shown.push(marked(level, text), limits),
+            Self::Transcript(lines, bytes) => {
+                *bytes += text.len() + LINE_OVERHEAD;
+                lines.extend((*bytes <= limits.logs).then_some(Line { level, text }));
+                *bytes <= limits.logs
+            }
+            Self::Parents => true,
+        }
+    }
+
+    /// The lines for a reply, and whether any were cut.
+    pub(crate) fn shown(self) -> (Vec<String>, bool) {
+        if let Self::Reply(shown) = self { shown.finish() } else { Default::default() }
+    }
+
+    pub(crate) fn transcript(self) -> Vec<Line> {
+        if let Self::Transcript(lines, _) = self { lines } else { Vec::new() }
+    }
+}
+
+fn marked(level: Level, text: String) -> String {
+    match level {
+        Level::Debug => format!("[debug] {text}"),
+        Level::Info => text,
+        Level::Warn => format!("[warn] {text}"),
+        Level::Error => format!("[error] {text}"),
+    }
+}
+
+impl Shown {
+    fn push(&mut self, line: String, limits: &Limits) -> bool {
         self.lines += 1;
         self.bytes += line.len() + LINE_OVERHEAD;
         if !self.cut {
@@ -43,8 +91,7 @@ impl Logs {
         self.bytes <= limits.logs
     }
 
-    /// The lines, and whether any were cut.
-    pub(crate) fn finish(mut self) -> (Vec<String>, bool) {
+    fn finish(mut self) -> (Vec<String>, bool) {
         if self.cut {
             let (lines, bytes) = (self.lines, self.bytes - self.lines * LINE_OVERHEAD);
             self.shown.push(format!("... [truncated: the run logged {bytes} bytes in {lines} lines]"));
@@ -84,7 +131,7 @@ impl Lines {
     fn emit(&self, line: &[u8]) {
         let line = self.run.disclosed.mask(String::from_utf8_lossy(line).into());
         let line = line.trim_end();
-        self.run.log(format!("{}{line}", self.prefix));
+        self.run.log(Level::Info, format!("{}{line}", self.prefix));
         // Rust's panic hook advises setting a variable that no guest can be given.
         if !line.is_empty() && !line.contains("RUST_BACKTRACE") {
             let mut recent = self.recent.lock();

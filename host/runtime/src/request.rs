@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use serde::Serialize;
 use serde_json::value::RawValue;
+use witmoot_store::Draft;
 
 use crate::Caller;
 
@@ -17,6 +18,23 @@ pub struct RunRequest {
     pub program: Program,
     /// The model that plugins may ask during this run.
     pub model: Option<Arc<dyn Model>>,
+    pub dialect: Dialect,
+    /// Whether the reply should list the ledger entries that the run makes.
+    pub list_written: bool,
+}
+
+impl RunRequest {
+    pub fn new(caller: Caller, mode: Mode, program: Program) -> Self {
+        Self { caller, project: None, mode, program, model: None, dialect: Dialect::Native, list_written: false }
+    }
+}
+
+/// The shape of a script's global `catalog`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    #[default]
+    Native,
+    Thoughtbox,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +48,8 @@ pub enum Mode {
 pub enum Program {
     /// JavaScript or TypeScript.
     Source(String),
+    /// ES modules, each a path and its source. The first is run.
+    Modules(Vec<(String, String)>),
     /// A component of the `script` world.
     Component(Vec<u8>),
 }
@@ -47,6 +67,24 @@ pub struct Reply {
     pub duration_ms: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
+    #[serde(skip)]
+    pub written: Vec<Written>,
+}
+
+/// A ledger entry that a run made.
+#[derive(Debug)]
+pub struct Written {
+    pub operations: Vec<String>,
+    pub summary: String,
+}
+
+impl Written {
+    pub(crate) fn of(draft: &Draft) -> Self {
+        Self {
+            operations: draft.operations.iter().map(|step| step.name.clone()).collect(),
+            summary: draft.summary.clone(),
+        }
+    }
 }
 
 impl Reply {

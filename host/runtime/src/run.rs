@@ -6,67 +6,115 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use witmoot_store::{Collection, Draft, Receipt, Step, Store};
 
 use crate::failure::code;
 use crate::host::Shared;
 use crate::limits::Limit;
-use crate::logs::Logs;
+use crate::logs::{Level, Logs};
 use crate::plugin::{Plugin, Registry, migration};
+use crate::script::Script;
 use crate::secrets::Disclosed;
-use crate::{Caller, Failure, Limits, Model, Project};
+use crate::{Caller, Failure, Limits, Model, Project, Written};
+
+/// Why an inner run stops. Whoever gave it its time says how much that was.
+pub(crate) const OUT_OF_TIME: &str = "the script timed out";
 
 pub(crate) struct Run {
     pub(crate) host: Arc<Shared>,
     pub(crate) caller: Caller,
     pub(crate) model: Option<Arc<dyn Model>>,
     pub(crate) project: Project,
-    /// What its plugins have written to files, as the `file-writes` limit counts it.
-    pub(crate) file_writes: AtomicU64,
-    id: [u8; 8],
+    pub(crate) account: Arc<Account>,
+    /// The run whose call started this one.
+    parent: Option<Arc<Run>>,
+    /// When its time is up, on the account's clock.
+    ends_at: Duration,
     store: OnceLock<Arc<Store>>,
     /// Fixed on first use, so that a run sees each plugin at one version.
     registry: OnceLock<Arc<Registry>>,
     is_migration: bool,
     /// By plugin, so that a migration which fails is tried once in a run.
     failed_migrations: Mutex<BTreeMap<String, witmoot_store::Error>>,
-    began: Instant,
-    /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
-    excused: AtomicU64,
     stop_reason: OnceLock<Failure>,
     stopped: CancellationToken,
-    calls: AtomicUsize,
     logs: Mutex<Logs>,
     /// Transactions that the run has made or seen, and that may not be on disk yet.
     receipts: Mutex<Vec<Receipt>>,
     pub(crate) session: Mutex<Option<String>>,
-    pub(crate) disclosed: Disclosed,
+    pub(crate) disclosed: Arc<Disclosed>,
+}
+
+/// What a run shares with the runs that its calls start, so that starting one gains nothing.
+pub(crate) struct Account {
+    id: [u8; 8],
+    began: Instant,
+    /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
+    excused: AtomicU64,
+    calls: AtomicUsize,
+    /// What plugins have written to files, as the `file-writes` limit counts it.
+    pub(crate) file_writes: AtomicU64,
+    /// Threads for the overlapping calls of inner scripts.
+    overlap: OnceLock<Arc<Semaphore>>,
+    /// The entries made so far, if the caller asked for them.
+    pub(crate) written: Mutex<Option<Vec<Written>>>,
 }
 
 impl Run {
     pub(crate) fn new(host: Arc<Shared>, caller: Caller, project: Project, model: Option<Arc<dyn Model>>) -> Self {
+        let account = Arc::new(Account {
+            id: rand::random(),
+            began: Instant::now(),
+            excused: AtomicU64::new(0),
+            calls: AtomicUsize::new(0),
+            file_writes: AtomicU64::new(0),
+            overlap: OnceLock::new(),
+            written: Mutex::default(),
+        });
         Self {
+            ends_at: host.limits.time,
             host,
             caller,
             model,
-            file_writes: AtomicU64::new(0),
-            id: rand::random(),
+            account,
+            parent: None,
             project,
             store: OnceLock::new(),
             registry: OnceLock::new(),
             is_migration: false,
             failed_migrations: Mutex::default(),
-            began: Instant::now(),
-            excused: AtomicU64::new(0),
             stop_reason: OnceLock::new(),
             stopped: CancellationToken::new(),
-            calls: AtomicUsize::new(0),
             logs: Mutex::default(),
             receipts: Mutex::default(),
             session: Mutex::default(),
-            disclosed: Disclosed::default(),
+            disclosed: Arc::default(),
         }
+    }
+
+    /// A run for the same caller, which can be stopped alone and ends within `time`.
+    pub(crate) fn inner(self: &Arc<Self>, project: Project, time: Duration, logs: Logs) -> Self {
+        Self {
+            account: self.account.clone(),
+            parent: Some(self.clone()),
+            ends_at: self.ends_at.min(self.elapsed().saturating_add(time)),
+            registry: self.registry.clone(),
+            stopped: self.stopped.child_token(),
+            logs: Mutex::new(logs),
+            disclosed: self.disclosed.clone(),
+            ..Self::new(self.host.clone(), self.caller.clone(), project, self.model.clone())
+        }
+    }
+
+    /// None if the call cannot have a thread of its own. An outermost script counts its own.
+    pub(crate) fn room_to_overlap(&self) -> Option<Option<OwnedSemaphorePermit>> {
+        if self.parent.is_none() {
+            return Some(None);
+        }
+        let overlap = self.account.overlap.get_or_init(|| Arc::new(Semaphore::new(Script::MAX_OVERLAP)));
+        overlap.clone().try_acquire_owned().ok().map(Some)
     }
 
     pub(crate) fn for_migration(self) -> Self {
@@ -110,11 +158,18 @@ impl Run {
 
     /// The time that the run has been charged for.
     pub(crate) fn elapsed(&self) -> Duration {
-        self.began.elapsed().saturating_sub(Duration::from_micros(self.excused.load(Relaxed)))
+        self.account.began.elapsed().saturating_sub(Duration::from_micros(self.account.excused.load(Relaxed)))
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        Instant::now() + self.limits().time.saturating_sub(self.elapsed())
+        Instant::now() + self.ends_at.saturating_sub(self.elapsed())
+    }
+
+    /// How long a call may take and still leave time to deal with its outcome.
+    pub(crate) fn time_to_spare(&self) -> Duration {
+        const RESERVE: Duration = Duration::from_millis(500);
+        let left = self.ends_at.saturating_sub(self.elapsed());
+        left - RESERVE.min(left / 4)
     }
 
     /// Does work of the host's own with the run's clock stopped.
@@ -122,9 +177,9 @@ impl Run {
         // Set aside first and settled after, so that the run's other threads never see it charged.
         const AMPLE: u64 = 3_600_000_000;
         let began = Instant::now();
-        self.excused.fetch_add(AMPLE, Relaxed);
+        self.account.excused.fetch_add(AMPLE, Relaxed);
         let result = work();
-        self.excused.fetch_sub(AMPLE.saturating_sub(began.elapsed().as_micros() as u64), Relaxed);
+        self.account.excused.fetch_sub(AMPLE.saturating_sub(began.elapsed().as_micros() as u64), Relaxed);
         result
     }
 
@@ -140,10 +195,14 @@ impl Run {
     }
 
     pub(crate) fn check(&self) -> Result<(), Failure> {
+        if let Some(parent) = &self.parent {
+            parent.check().map_err(|reason| self.stop(reason))?;
+        }
         match self.stop_reason() {
             Some(reason) => Err(reason.clone()),
-            None if self.elapsed() >= self.limits().time => Err(self.exceed(Limit::Time)),
-            None => Ok(()),
+            None if self.elapsed() < self.ends_at => Ok(()),
+            None if self.parent.is_some() => Err(self.stop(Failure::new(code::LIMIT, OUT_OF_TIME))),
+            None => Err(self.exceed(Limit::Time)),
         }
     }
 
@@ -158,29 +217,34 @@ impl Run {
     }
 
     pub(crate) fn count_call(&self) -> Result<(), Failure> {
-        if self.calls.fetch_add(1, Relaxed) >= self.limits().calls {
-            return Err(self.exceed(Limit::Calls));
+        if self.account.calls.fetch_add(1, Relaxed) >= self.limits().calls {
+            let outermost = std::iter::successors(Some(self), |run| run.parent.as_deref()).last().unwrap_or(self);
+            return Err(outermost.exceed(Limit::Calls));
         }
         self.check()
     }
 
     /// For calls that the host undid and makes again.
     pub(crate) fn refund_calls(&self, calls: usize) {
-        self.calls.fetch_sub(calls, Relaxed);
+        self.account.calls.fetch_sub(calls, Relaxed);
     }
 
-    pub(crate) fn log(&self, line: String) {
-        if !self.logs.lock().push(self.disclosed.mask(line), self.limits()) {
+    pub(crate) fn log(&self, level: Level, line: String) {
+        let mut logs = self.logs.lock();
+        if let (Logs::Parents, Some(parent)) = (&*logs, &self.parent) {
+            parent.log(level, line);
+        } else if !logs.push(level, self.disclosed.mask(line), self.limits()) {
             self.exceed(Limit::Logs);
         }
     }
 
-    pub(crate) fn take_logs(&self) -> (Vec<String>, bool) {
-        std::mem::take(&mut *self.logs.lock()).finish()
+    pub(crate) fn take_logs(&self) -> Logs {
+        std::mem::take(&mut *self.logs.lock())
     }
 
     pub(crate) fn draft(&self, operations: Vec<Step>, summary: String) -> Draft {
-        Draft { caller: self.caller.stamp(), run: Some(hex::encode(self.id)), operations, summary, ..Draft::default() }
+        let run = Some(hex::encode(self.account.id));
+        Draft { caller: self.caller.stamp(), run, operations, summary, ..Draft::default() }
     }
 
     pub(crate) fn depend_on(&self, receipt: Receipt) {

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
-use witmoot_store::{self as store, Collection, Hit, Records, Savepoint, Search, Snapshot, Step, Transaction};
+use witmoot_store::{self as store, Collection, Draft, Hit, Records, Savepoint, Search, Snapshot, Step, Transaction};
 
-use crate::Failure;
 use crate::failure::excerpt;
 use crate::limits::Limit;
 use crate::plugin::{Plugin, migration};
 use crate::run::Run;
+use crate::{Failure, Written};
 
 /// A timeline shows summaries, so a long batch's is cut.
 const MAX_SUMMARY_BYTES: usize = 2_000;
@@ -63,6 +64,8 @@ struct Notes {
     steps: Vec<Step>,
     summary: String,
     session: Option<String>,
+    persona: Option<String>,
+    original_time: Option<Timestamp>,
 }
 
 impl Scope {
@@ -100,7 +103,8 @@ impl Scope {
     /// Returns false if the work has to be done again.
     fn conclude(&self, succeeded: bool) -> Result<bool, Failure> {
         let mut state = self.state.lock();
-        let Notes { steps, summary, session } = std::mem::take(&mut state.notes);
+        let mut notes = std::mem::take(&mut state.notes);
+        let session = notes.session.take();
         if let Some(plugin) = state.unmigrated.take() {
             state.transaction = None;
             state.forget_attempt(&self.run);
@@ -112,7 +116,7 @@ impl Scope {
         if let Some(mut transaction) = state.transaction.take() {
             self.run.check_saved()?;
             let finished = match succeeded && transaction.has_changes() {
-                true => transaction.finish(self.run.draft(steps, summary)),
+                true => self.finish(&mut transaction, notes),
                 false if transaction.is_interrupted() => Err(store::Error::Interrupted),
                 false => Ok(()),
             };
@@ -130,6 +134,16 @@ impl Scope {
             *self.run.session.lock() = Some(session);
         }
         Ok(true)
+    }
+
+    fn finish(&self, transaction: &mut Transaction, notes: Notes) -> store::Result<()> {
+        let mut draft = Draft { persona: notes.persona, ..self.run.draft(notes.steps, notes.summary) };
+        draft.extensions.extend(notes.original_time.map(|time| ("originalTime".into(), format!("{time:.3}").into())));
+        let mut written = self.run.account.written.lock();
+        let entry = written.is_some().then(|| Written::of(&draft));
+        transaction.finish(draft)?;
+        written.iter_mut().zip(entry).for_each(|(written, entry)| written.push(entry));
+        Ok(())
     }
 
     pub(crate) fn writes(&self) -> bool {
@@ -238,6 +252,24 @@ impl Scope {
 
     pub(crate) fn note_session(&self, session: String) {
         self.state.lock().notes.session = Some(session);
+    }
+
+    pub(crate) fn note_persona(&self, persona: String) {
+        self.state.lock().notes.persona.get_or_insert(persona);
+    }
+
+    pub(crate) fn note_original_time(&self, time: Timestamp) {
+        let earliest = &mut self.state.lock().notes.original_time;
+        *earliest = Some(earliest.map_or(time, |earlier| earlier.min(time)));
+    }
+
+    /// The number of the last entry that this snapshot or transaction sees.
+    pub(crate) fn last_seq(&self) -> store::Result<u64> {
+        let mut state = self.state.lock();
+        match self.writes {
+            true => Ok(self.transaction(&mut state)?.seq()? - 1),
+            false => self.any_snapshot(&mut state)?.last_seq(),
+        }
     }
 
     pub(crate) fn summarize(&self, line: &str) {

@@ -4,6 +4,8 @@
 //! methods; `surface` decides which tools there are and turns a call into a run.
 
 mod client;
+mod documents;
+mod echo;
 mod handler;
 mod http;
 mod request_limit;
@@ -18,6 +20,7 @@ use witmoot_runtime::sandbox::Sandbox;
 
 pub use crate::http::{bind, serve_http};
 pub use crate::stdio::serve_stdio;
+pub use crate::surface::Surface;
 
 /// What the operator says about this server's callers.
 #[derive(Clone, Debug)]
@@ -26,4 +29,7 @@ pub struct Options {
     pub identity: Option<String>,
     pub role: Role,
     pub sandbox: Arc<Sandbox>,
+    pub surface: Surface,
+    /// Whether each thought is echoed to standard error.
+    pub echo_thoughts: bool,
 }

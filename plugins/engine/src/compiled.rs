@@ -30,5 +30,5 @@ pub(crate) fn embed(source: String) -> Result<(), String> {
 pub(crate) fn run() -> Result<String, String> {
     let source = SOURCE.get().ok_or("the engine holds no script; make one with `witmoot script build`")?;
     let (seed, stack_bytes) = own_options();
-    Engine::evaluate(source.to_owned(), Options { seed, stack_bytes })
+    Engine::evaluate(source.to_owned(), Options { seed, stack_bytes, thoughtbox_catalog: false })
 }

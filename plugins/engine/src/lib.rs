@@ -10,6 +10,7 @@
 
 mod compiled;
 mod host;
+mod modules;
 mod runtime;
 mod source;
 
@@ -27,7 +28,26 @@ wit_bindgen::generate!({
 });
 
 /// The SDK and the code that runs a script, each module after those that it imports.
-const MODULES: &[(&str, &str)] = prelude!["json", "calls", "catalog", "tb", "require", "explain", "script"];
+const MODULES: &[(&str, &str)] = prelude![
+    "json",
+    "calls",
+    "catalog",
+    "thoughtbox/native",
+    "thoughtbox/thought",
+    "thoughtbox/export",
+    "thoughtbox/session",
+    "thoughtbox/hub",
+    "thoughtbox/knowledge",
+    "thoughtbox/notebook",
+    "thoughtbox/vars",
+    "thoughtbox/dialect",
+    "thoughtbox/descriptions",
+    "thoughtbox/catalog",
+    "tb",
+    "require",
+    "explain",
+    "script"
+];
 
 struct Engine {
     javascript: JavaScript,
@@ -67,12 +87,20 @@ impl Guest for Engine {
         let stack_bytes = engine.javascript.begin_run(options.seed, options.stack_bytes);
         engine.javascript.with(|ctx| {
             let run = || -> rquickjs::Result<Result<String, String>> {
-                let mut options = EvalOptions::default();
-                options.strict = false;
-                options.filename = Some("script".into());
+                let mut how = EvalOptions::default();
+                how.strict = false;
+                how.filename = Some("script".into());
                 // `run` takes the function, or the syntax error that QuickJS found in it.
-                let compiled = ctx.eval_with_options(function, options).unwrap_or_else(|_| ctx.catch());
-                let reply: Object = engine.run.clone().restore(&ctx)?.call((compiled, stack_bytes))?;
+                let compiled = ctx.eval_with_options(function, how).unwrap_or_else(|_| ctx.catch());
+                let run = engine.run.clone().restore(&ctx)?;
+                let reply: Object = run.call((compiled, stack_bytes, options.thoughtbox_catalog)).or_else(|error| {
+                    // QuickJS throws some errors, such as a string that is too long, past every `catch`.
+                    match ctx.catch() {
+                        escaped if escaped.is_uncatchable_error() => run.call((escaped, stack_bytes)),
+                        other if error.is_exception() => Err(ctx.throw(other)),
+                        _ => Err(error),
+                    }
+                })?;
                 Ok(match reply.get::<_, Option<Text>>("error")? {
                     Some(error) => Err(error.0),
                     None => Ok(reply.get::<_, Text>("result")?.0),
@@ -82,6 +110,10 @@ impl Guest for Engine {
                 Err(format!("the script broke a built-in that is needed to finish it: {}", error.to_string().trim()))
             })
         })
+    }
+
+    fn evaluate_modules(modules: Vec<(String, String)>, options: Options) -> Result<String, String> {
+        modules::evaluate(modules, options)
     }
 
     fn embed(source: String) -> Result<(), String> {

@@ -1,7 +1,7 @@
 //! Finds sessions: by recency, by tag and by words.
 
 use crate::limits;
-use crate::session::{HEADINGS, SESSIONS, Session};
+use crate::session::{HEADINGS, Heading, SESSIONS, Session};
 use crate::session_api::{Matches, SearchRequest, SessionFilter, SessionPage, Status};
 use crate::thought::{self, THOUGHTS};
 use witmoot_sdk::{Error, Matching, Result};
@@ -13,28 +13,43 @@ const SORTED_SESSIONS: usize = 1000;
 
 pub(crate) fn list(filter: SessionFilter) -> Result<SessionPage> {
     let limit = limits::page_size(filter.limit, DEFAULT_PAGE, limits::PAGE_ITEMS)?;
-    let sessions = recent(&filter.tags.unwrap_or_default(), filter.status, filter.offset.unwrap_or(0), limit + 1)?;
+    let (tags, part) = (filter.tags.unwrap_or_default(), filter.contains.map(|text| text.to_lowercase()));
+    let sessions = recent(&tags, filter.status, part.as_deref(), filter.offset.unwrap_or(0), limit + 1)?;
     let summaries = sessions.iter().take(limit).map(Session::summary).collect::<Result<_>>()?;
     Ok(SessionPage { sessions: summaries, has_more: sessions.len() > limit })
 }
 
-/// Sessions with any of the tags, if there are some, most recently changed first.
-pub(crate) fn recent(tags: &[String], status: Option<Status>, offset: u32, limit: usize) -> Result<Vec<Session>> {
+/// Sessions with any of the tags, if there are some, and with `part` in their heading. Most recently changed first.
+pub(crate) fn recent(
+    tags: &[String],
+    status: Option<Status>,
+    part: Option<&str>,
+    offset: u32,
+    limit: usize,
+) -> Result<Vec<Session>> {
     limits::check_tags(tags)?;
-    let has_status =
-        |session: &Session| status.map_or(session.status() != Status::Archived, |status| session.status() == status);
-    if let Some(mut sessions) = few_tagged(tags)? {
-        sessions.sort_by_key(|session| std::cmp::Reverse(session.updated_micros));
-        return Ok(sessions.into_iter().filter(has_status).skip(offset as usize).take(limit).collect());
-    }
-
+    let needs_heading = !tags.is_empty() || part.is_some();
     let index = SESSIONS.by("recent").equals(status == Some(Status::Archived)).descending();
-    let index_is_exact = tags.is_empty() && matches!(status, None | Some(Status::Archived));
+    let index_is_exact = !needs_heading && matches!(status, None | Some(Status::Archived));
     let (index, mut to_skip) = if index_is_exact { (index.offset(offset), 0) } else { (index, offset) };
+    let candidates: Box<dyn Iterator<Item = Result<Session>>> = match few_tagged(tags)? {
+        Some(mut sessions) => {
+            sessions.sort_by_key(|session| std::cmp::Reverse(session.updated_micros));
+            Box::new(sessions.into_iter().map(Ok))
+        }
+        None => Box::new(index.into_iter().map(|record| Ok(record?.value))),
+    };
+
+    let fits = |heading: Heading| {
+        let mut texts = [&heading.title].into_iter().chain(&heading.description).chain(&heading.tags);
+        (tags.is_empty() || heading.tags.iter().any(|tag| tags.contains(tag)))
+            && part.is_none_or(|part| texts.any(|text| text.to_lowercase().contains(part)))
+    };
     let mut sessions = Vec::new();
-    for record in index {
-        let session = record?.value;
-        if !has_status(&session) || !(tags.is_empty() || session.heading()?.tags.iter().any(|tag| tags.contains(tag))) {
+    for session in candidates {
+        let session = session?;
+        let has_status = status.map_or(session.status() != Status::Archived, |status| session.status() == status);
+        if !has_status || needs_heading && !fits(session.heading()?) {
             continue;
         }
         match to_skip {

@@ -47,7 +47,7 @@ impl Guest for Plugin {
         let mut session = match (request.session_id, request.tags.unwrap_or_default()) {
             (Some(id), tags) if tags.is_empty() => Session::load(&id)?,
             (Some(_), _) => return Err(Error::invalid_argument("Give a sessionId or tags, not both.")),
-            (None, tags) => listing::recent(&tags, None, 0, 1)?.pop().ok_or_else(|| {
+            (None, tags) => listing::recent(&tags, None, None, 0, 1)?.pop().ok_or_else(|| {
                 let which = if tags.is_empty() { "" } else { " with any of those tags" };
                 Error::not_found(format!("There is no session{which} to resume. A first thought opens one."))
             })?,

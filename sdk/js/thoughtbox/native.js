@@ -43,3 +43,30 @@ export async function everyItem(operation, args, field) {
  */
 export const unsupported = (what, advice) =>
   Object.assign(new Error(`Witmoot does not have Thoughtbox's ${what}; ${advice}`), { code: "unsupported" });
+
+/**
+ * The keys of an object that Thoughtbox knows. Anything else passes as it is, for the operation to judge.
+ * @param {any} value
+ * @param {string} keys Separated by spaces.
+ */
+export const pick = (value, keys) =>
+  isObject(value) ? Object.fromEntries(keys.split(" ").map((key) => [key, value[key]])) : value;
+
+/**
+ * The arguments of a method that takes them in order, or as one object.
+ * @param {string} method
+ * @param {string[]} names
+ * @param {unknown[]} values
+ * @returns {any}
+ */
+export function named(method, names, values) {
+  if (!isObject(values[0])) return Object.fromEntries(names.map((name, index) => [name, values[index]]));
+  if (values.length === 1) return values[0];
+  throw invalid(`tb.${method} takes (${names.join(", ")}) or one object, but not a mix of the two`);
+}
+
+/** @param {string} message */
+export const invalid = (message) => Object.assign(new TypeError(message), { code: "invalid-argument" });
+
+/** @param {unknown} value */
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);

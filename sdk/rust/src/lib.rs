@@ -60,7 +60,7 @@ pub use wit_bindgen;
 
 /// The bindings of `witmoot:host`, for whatever the rest of this crate does not wrap.
 pub mod host {
-    wit_bindgen::generate!({ path: "../../wit/host", world: "capabilities" });
+    wit_bindgen::generate!({ path: "../../wit/host", world: "capabilities", generate_unused_types: true });
     pub use witmoot::host::*;
 }
 

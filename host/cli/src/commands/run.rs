@@ -50,7 +50,7 @@ pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCo
         None => Program::Source(args.code.unwrap_or_default()),
     };
     let caller = site.runner(&args.run, Role::Agent)?;
-    let reply = block_on(host.0.run(RunRequest { caller, project: None, mode, program, model: None }))?;
+    let reply = block_on(host.0.run(RunRequest::new(caller, mode, program)))?;
     terminal::say_json(&reply.to_json())?;
     Ok(if reply.error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

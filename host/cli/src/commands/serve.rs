@@ -4,13 +4,16 @@ use anyhow::Result;
 use clap::Args;
 use tokio::runtime::Builder;
 use witmoot_runtime::{Host, Role};
-use witmoot_server::Options;
+use witmoot_server::{Options, Surface};
 
-use crate::site::{RunArgs, Site};
+use crate::site::{RunArgs, Site, variable};
 use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct McpArgs {
+    /// Which tools clients see: code, or thoughtbox for the same two under Thoughtbox's names
+    #[arg(long, default_value = "code", value_name = "NAME")]
+    surface: Surface,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -43,7 +46,15 @@ fn serve(
     transport: impl AsyncFnOnce(Host, Options) -> Result<()>,
 ) -> Result<()> {
     let role = args.run.role.unwrap_or(Role::Agent);
-    let options = Options { identity: site.identity.clone(), role, sandbox: site.sandbox(&args.run)? };
+    let is_quiet =
+        variable("DISABLE_THOUGHT_LOGGING").is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1");
+    let options = Options {
+        identity: site.identity.clone(),
+        role,
+        sandbox: site.sandbox(&args.run)?,
+        surface: args.surface,
+        echo_thoughts: args.surface == Surface::Thoughtbox && !is_quiet,
+    };
     // A name that would be refused on every call is better refused now.
     options.identity.as_ref().map(|_| site.caller(options.role)).transpose()?;
     let host = site.start(&args.run)?;

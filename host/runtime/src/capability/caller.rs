@@ -1,6 +1,7 @@
 use witmoot_catalog::Role;
 
 use super::wit::caller::{self, Profile};
+use crate::Persona;
 use crate::dispatch::Call;
 use crate::failure::excerpt;
 
@@ -21,6 +22,10 @@ impl caller::Host for Call {
             role,
             context: caller.context_key(),
         })
+    }
+
+    fn preset_persona(&mut self) -> wasmtime::Result<Option<caller::Persona>> {
+        Ok(self.run.host.persona.clone().map(|Persona { id, name }| caller::Persona { id, name }))
     }
 
     fn report_session(&mut self, id: String) -> wasmtime::Result<()> {

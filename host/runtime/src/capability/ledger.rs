@@ -1,12 +1,76 @@
-use super::wit::ledger;
-use crate::dispatch::Call;
+use std::time::{Duration, Instant};
 
+use super::Answered;
+use super::policy::Use;
+use super::wit::ledger;
+use crate::Failure;
+use crate::dispatch::Call;
+use crate::failure::{code, excerpt};
+
+const MAX_PERSONA_CHARS: usize = 256;
+/// Another process's commit sends no signal, so a wait looks. One look reads one row.
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+const ENTRIES_PER_LOOK: u32 = 64;
+
+// Outside a transaction there is no entry to describe, so the first three do nothing there.
 impl ledger::Host for Call {
     fn summarize(&mut self, text: String) -> wasmtime::Result<()> {
-        // Outside a transaction there is no entry to describe.
         if let Some(scope) = &self.place.scope {
             scope.summarize(&self.run.disclosed.mask(text));
         }
         Ok(())
+    }
+
+    fn set_persona(&mut self, persona: String) -> wasmtime::Result<()> {
+        if let Some(scope) = &self.place.scope {
+            scope.note_persona(excerpt(&self.run.disclosed.mask(persona), MAX_PERSONA_CHARS));
+        }
+        Ok(())
+    }
+
+    fn set_original_time(&mut self, time: String) -> Answered<()> {
+        let parsed = time.parse().map_err(|_| {
+            let message = format!("{:?} is not a time such as 2026-01-31T09:30:00Z", excerpt(&time, 64));
+            Failure::new(code::INVALID_ARGUMENT, message)
+        });
+        self.answer(parsed.map(|time| self.place.scope.iter().for_each(|scope| scope.note_original_time(time))))
+    }
+
+    fn entry_number(&mut self) -> Answered<u64> {
+        self.answer(match self.place.scope.as_ref().filter(|scope| scope.writes()) {
+            Some(scope) => scope.last_seq().map(|last| last + 1).map_err(Into::into),
+            None => Err(Failure::new(code::DENIED, "only a `write` operation is making a ledger entry")),
+        })
+    }
+
+    fn last_number(&mut self) -> Answered<u64> {
+        self.answer(self.reading().and_then(|scope| Ok(scope.last_seq()?)))
+    }
+
+    async fn wait(&mut self, after: u64, timeout_ms: u32) -> Answered<Option<u64>> {
+        self.answer(wait(self, after, Duration::from_millis(timeout_ms.into())).await)
+    }
+}
+
+async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u64>, Failure> {
+    call.may(Use::Wait)?;
+    call.run.sync()?;
+    let (store, own) = (call.run.store()?, format!("{}/", call.target.plugin.name()));
+    let give_up_at = Instant::now() + timeout.min(call.run.time_to_spare());
+    loop {
+        call.run.check()?;
+        let (entries, last) = {
+            let mut snapshot = store.snapshot()?;
+            (snapshot.entries_after(after, ENTRIES_PER_LOOK)?, snapshot.last_seq()?)
+        };
+        let mut changes = entries.iter().flat_map(|recorded| &recorded.entry.changes);
+        if changes.any(|change| change.collection.starts_with(&own)) {
+            return Ok(Some(last));
+        }
+        after = entries.last().map_or(after, |recorded| recorded.entry.seq);
+        if after >= last {
+            let Some(left) = give_up_at.checked_duration_since(Instant::now()) else { return Ok(None) };
+            tokio::time::sleep(LOOK_EVERY.min(left)).await;
+        }
     }
 }

@@ -10,8 +10,10 @@ mod ledger;
 mod log;
 mod model;
 mod policy;
+mod scripts;
 mod secrets;
 mod settings;
+mod shared;
 mod store;
 
 use wasmtime::component::{HasSelf, Linker};
@@ -31,7 +33,10 @@ pub(crate) mod bindings {
         imports: {
             "witmoot:host/catalog": async | trappable,
             "witmoot:host/command": async | trappable,
+            "witmoot:host/ledger.wait": async | trappable,
             "witmoot:host/model": async | trappable,
+            "witmoot:host/scripts": async | trappable,
+            "witmoot:host/shared": async | trappable,
             "witmoot:host/store.put": async | trappable,
             "witmoot:host/store.delete": async | trappable,
             default: trappable,
@@ -46,8 +51,10 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::scripts::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::secrets::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::settings::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::shared::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
     files::link(linker)?;

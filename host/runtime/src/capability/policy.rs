@@ -19,6 +19,11 @@ pub(crate) enum Use<'a> {
     Model,
     /// Calling by name. What a plugin imports was approved with the plugin.
     Call(&'a Target),
+    Script,
+    /// Calling in the store that the caller's projects share.
+    Shared(&'a Target),
+    /// Waiting for a ledger entry.
+    Wait,
 }
 
 impl Call {
@@ -87,6 +92,18 @@ impl Call {
             }
             Use::Call(target) if target.plugin.name() != plugin.name() && !grants.catalog => {
                 ungranted("call other plugins by name", "--catalog", ceiling.catalog)
+            }
+            Use::Script if !permissions.catalog => lacks("run scripts", "catalog = true"),
+            Use::Script if !grants.catalog => ungranted("run scripts", "--catalog", ceiling.catalog),
+            Use::Script | Use::Wait if operation.kind != Kind::Waits => {
+                format!("`{}` would need `kind = \"waits\"` to run a script or wait for an entry", operation.name)
+            }
+            Use::Shared(_) if !permissions.shared => lacks("use its caller's shared store", "shared = true"),
+            Use::Shared(target) if target.plugin.name() != plugin.name() => {
+                format!("`{}` may call only its own operations in the shared store", plugin.name())
+            }
+            Use::Shared(target) if target.operation().kind != Kind::Read && operation.kind != Kind::Waits => {
+                format!("`{}` would need `kind = \"waits\"` to change the shared store", operation.name)
             }
             _ => return Ok(()),
         };

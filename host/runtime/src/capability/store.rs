@@ -67,7 +67,7 @@ impl Call {
         Ok(self.reading()?.read(collection, |records| read(records, collection))?)
     }
 
-    fn reading(&self) -> Result<Arc<Scope>, Failure> {
+    pub(super) fn reading(&self) -> Result<Arc<Scope>, Failure> {
         self.place.scope.clone().map_or_else(|| self.run.sync().map(|()| Scope::reading(&self.run)), Ok)
     }
 

@@ -12,7 +12,7 @@ use super::source::Source;
 use super::{Plugins, Registry};
 
 /// For plugins that will be built in.
-const RESERVED_NAMES: [&str; 7] = ["agent", "board", "hub", "knowledge", "memory", "notebook", "vars"];
+const RESERVED_NAMES: [&str; 3] = ["agent", "board", "memory"];
 
 /// What installing a package would change.
 #[derive(Clone, Debug, Default, PartialEq)]

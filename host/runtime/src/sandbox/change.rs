@@ -119,7 +119,7 @@ impl View {
     pub(super) fn charge(&self, bytes: u64) -> Result<(), Fault> {
         let limits = self.run.limits();
         let add = |used: u64| used.checked_add(bytes).filter(|used| *used <= limits.file_writes as u64);
-        let charged = self.run.file_writes.fetch_update(Relaxed, Relaxed, add);
+        let charged = self.run.account.file_writes.fetch_update(Relaxed, Relaxed, add);
         charged
             .map(drop)
             .map_err(|_| Fault::Refused(ErrorCode::Quota, limits.exceeded(Limit::FileWrites, "the run").message))

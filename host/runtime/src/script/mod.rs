@@ -5,8 +5,6 @@ mod operations;
 mod programs;
 mod snapshot;
 
-use std::sync::Arc;
-
 use serde_json::value::RawValue;
 use wasmtime::component::{HasSelf, Linker};
 
@@ -16,8 +14,7 @@ pub(crate) use self::programs::Programs;
 use crate::failure::{code, excerpt};
 use crate::guest::{Guest, Isolate, Part};
 use crate::limits::Limit;
-use crate::run::Run;
-use crate::{Failure, Mode, Program, Reply, capability};
+use crate::{Dialect, Failure, Program, Reply, capability};
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -43,9 +40,10 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
 }
 
 /// The reply's result and error. The caller adds the rest, and frees the `spent` instance after replying.
-pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program, spent: &mut Option<Isolate>) -> Reply {
-    let limits = run.limits();
-    let json = match evaluate(run, mode, program, spent).await {
+pub(crate) async fn run(script: Script, program: Program, spent: &mut Option<Isolate>) -> Reply {
+    let host = script.run.host.clone();
+    let limits = &host.limits;
+    let json = match evaluate(script, program, spent).await {
         Ok(json) => json,
         Err(failure) => return Reply::refusal(excerpt(&failure.to_string(), limits.result)),
     };
@@ -68,31 +66,42 @@ pub(crate) async fn run(run: &Arc<Run>, mode: Mode, program: Program, spent: &mu
     Reply { result: serde_json::value::to_raw_value(&cut).ok(), truncated: true, ..Reply::default() }
 }
 
-async fn evaluate(
-    run: &Arc<Run>,
-    mode: Mode,
+/// The script's result, as JSON text.
+pub(crate) async fn evaluate(
+    mut script: Script,
     program: Program,
     spent: &mut Option<Isolate>,
 ) -> Result<String, Failure> {
+    let run = &script.run.clone();
     let limits = run.limits();
+    let source_bytes = match &program {
+        Program::Source(source) => source.len(),
+        Program::Modules(modules) => modules.iter().map(|(path, source)| path.len() + source.len()).sum(),
+        Program::Component(_) => 0,
+    };
+    if source_bytes > limits.input {
+        return Err(limits.exceeded(Limit::Input, "the script"));
+    }
     let (ready, source) = match program {
-        Program::Source(source) if source.len() > limits.input => {
-            return Err(limits.exceeded(Limit::Input, "the script"));
-        }
-        Program::Source(source) => (Programs::engine(run)?, Some(source)),
         Program::Component(bytes) => (Programs::compiled(run, bytes).await?, None),
+        source => (Programs::engine(run)?, Some(source)),
     };
-    let part = Part::Script(Script::new(run, mode, source.is_some()));
+    let thoughtbox_catalog = script.dialect == Dialect::Thoughtbox;
+    let options = bindings::Options { seed: rand::random(), stack_bytes: limits.stack as u32, thoughtbox_catalog };
+    script.is_source = source.is_some();
     let mut isolate = match source.as_ref().and_then(|_| run.host.programs.take_spare()) {
-        Some(spare) => spare.assign(run, part),
-        None => Isolate::new(run, part, &ready.component).await?,
+        Some(spare) => spare.assign(run, Part::Script(script)),
+        None => Isolate::new(run, Part::Script(script), &ready.component).await?,
     };
-    let entered = isolate.enter(async |store, instance| match &source {
-        Some(source) => {
-            let options = bindings::Options { seed: rand::random(), stack_bytes: limits.stack as u32 };
+    let entered = isolate.enter(async |store, instance| match source {
+        Some(Program::Source(source)) => {
             instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, (source, options)).await
         }
-        None => instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, ()).await,
+        Some(Program::Modules(modules)) => {
+            let evaluate = instance.get_typed_func::<_, Returned>(&mut *store, "evaluate-modules")?;
+            evaluate.call_async(store, (modules, options)).await
+        }
+        _ => instance.get_typed_func::<_, Returned>(&mut *store, ready.entry)?.call_async(store, ()).await,
     });
     let outcome = entered.await;
     // The first reason to stop is the cause. What the script made of it is only the effect.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::oneshot::{self, error::TryRecvError};
 use tokio::task::JoinSet;
 use witmoot_catalog::Kind;
@@ -14,17 +15,20 @@ use crate::failure::code;
 use crate::limits::Limit;
 use crate::plugin::Target;
 use crate::run::Run;
-use crate::{Failure, Mode};
+use crate::{Dialect, Failure, Mode};
 
 type Outcome = Result<String, Failure>;
 
 pub(crate) struct Script {
     pub(super) run: Arc<Run>,
+    /// The operations that started the script, if any did.
+    place: Place,
     mode: Mode,
+    pub(super) dialect: Dialect,
     /// Whether it runs on the JavaScript engine.
     pub(crate) is_source: bool,
     tickets: u32,
-    queued: VecDeque<(u32, Target, String)>,
+    queued: VecDeque<(u32, Target, String, Option<OwnedSemaphorePermit>)>,
     under_way: JoinSet<(u32, Outcome)>,
     /// One for each call under way that has neither waited nor ended yet. It closes when the call does.
     starting: Vec<oneshot::Receiver<()>>,
@@ -37,9 +41,14 @@ impl Script {
     /// Each takes a thread and an instance. A script's further calls wait their turn.
     pub(crate) const MAX_OVERLAP: usize = 32;
 
-    pub(crate) fn new(run: &Arc<Run>, mode: Mode, is_source: bool) -> Self {
-        let (queued, under_way, starting, finished) = Default::default();
-        Self { run: run.clone(), mode, is_source, tickets: 0, queued, under_way, starting, finished, held_bytes: 0 }
+    pub(crate) fn new(run: &Arc<Run>, place: Place, mode: Mode) -> Self {
+        let (dialect, queued, under_way, starting, finished) = Default::default();
+        let (run, is_source) = (run.clone(), true);
+        Self { run, place, mode, dialect, is_source, tickets: 0, queued, under_way, starting, finished, held_bytes: 0 }
+    }
+
+    pub(crate) fn speaking(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
     }
 
     /// Stops the calls that the script left behind, and waits until they have stopped.
@@ -78,13 +87,13 @@ impl Script {
 
     fn launch_queued(&mut self) {
         while self.under_way.len() < Self::MAX_OVERLAP {
-            let Some((ticket, target, arguments)) = self.queued.pop_front() else { break };
+            let Some((ticket, target, arguments, room)) = self.queued.pop_front() else { break };
             self.held_bytes -= arguments.len();
-            let (run, (started, starting)) = (self.run.clone(), oneshot::channel());
+            let (run, from, (started, starting)) = (self.run.clone(), self.place.clone(), oneshot::channel());
             self.starting.retain_mut(|earlier| earlier.try_recv() == Err(TryRecvError::Empty));
             self.starting.push(starting);
             let call = move || {
-                let (from, mut started) = (Place::default(), Some(started));
+                let (_room, mut started) = (room, Some(started));
                 let mut call = dispatch::call(&run, &from, target, &arguments);
                 let until_it_waits = std::future::poll_fn(|context| (call.as_mut().poll(context), started.take()).0);
                 (ticket, run.host.threads.block_on(until_it_waits))
@@ -115,7 +124,7 @@ impl wit::Host for Script {
     async fn call(&mut self, operation: String, arguments: String) -> wasmtime::Result<Result<String, wit::Failure>> {
         self.keep_order().await;
         let outcome = match self.resolve(&operation) {
-            Ok(target) => dispatch::call(&self.run, &Place::default(), target, &arguments).await,
+            Ok(target) => dispatch::call(&self.run, &self.place, target, &arguments).await,
             Err(failure) => Err(failure),
         };
         self.answer(outcome)
@@ -125,7 +134,7 @@ impl wit::Host for Script {
         let requests: Vec<_> = requests.into_iter().map(|request| (request.operation, request.arguments)).collect();
         self.keep_order().await;
         let outcome = match self.may_call("batch") {
-            Ok(()) => dispatch::batch(&self.run, &requests).await,
+            Ok(()) => dispatch::batch(&self.run, &self.place, &requests).await,
             Err(failure) => Err(failure),
         };
         self.answer(outcome)
@@ -134,15 +143,18 @@ impl wit::Host for Script {
     async fn start(&mut self, operation: String, arguments: String) -> wasmtime::Result<u32> {
         self.tickets = self.tickets.wrapping_add(1);
         let outcome = match self.resolve(&operation) {
-            Ok(target) if target.operation().kind == Kind::Waits => {
+            Ok(target)
+                if target.operation().kind == Kind::Waits
+                    && let Some(room) = self.run.room_to_overlap() =>
+            {
                 self.hold(arguments.len())?;
-                self.queued.push_back((self.tickets, target, arguments));
+                self.queued.push_back((self.tickets, target, arguments, room));
                 self.launch_queued();
                 return Ok(self.tickets);
             }
             Ok(target) => {
                 self.keep_order().await;
-                dispatch::call(&self.run, &Place::default(), target, &arguments).await
+                dispatch::call(&self.run, &self.place, target, &arguments).await
             }
             Err(failure) => Err(failure),
         };

@@ -10,6 +10,7 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use super::Script;
 use super::snapshot::snapshot;
+use crate::dispatch::Place;
 use crate::failure::{code, excerpt};
 use crate::guest::{Guest, Isolate, Part};
 use crate::host::Shared;
@@ -65,7 +66,7 @@ impl Programs {
     pub(crate) fn make_spare(nobody: &Arc<Run>) {
         let programs = &nobody.host.programs;
         let Some(engine) = programs.engine.get().filter(|_| programs.spare.lock().is_none()) else { return };
-        let part = Part::Script(Script::new(nobody, Mode::Search, true));
+        let part = Part::Script(Script::new(nobody, Place::default(), Mode::Search));
         // If the pool is full, there is no spare.
         let _runtime = nobody.host.threads.enter();
         let made = Isolate::new(nobody, part, &engine.component).now_or_never().and_then(Result::ok);

@@ -10,16 +10,20 @@ use witmoot_runtime::{Limits, Mode, Program};
 
 use super::ToolCall;
 
-const SEARCH: &str = "witmoot_search";
-const EXECUTE: &str = "witmoot_execute";
+/// A search tool and an execute tool.
+pub(super) struct Pair {
+    pub search: &'static str,
+    pub execute: &'static str,
+    pub search_description: &'static str,
+    pub execute_description: &'static str,
+}
 
-pub(super) const INSTRUCTIONS: &str = "Witmoot keeps your reasoning on a tamper-evident ledger that outlasts this \
-    conversation, and runs its plugins' operations. Both tools take JavaScript. Look operations up with \
-    witmoot_search, then call them as tb.<name>({...}) with witmoot_execute. Put several calls in one script, and \
-    return only what you need.";
-
-const SEARCH_DESCRIPTION: &str = include_str!("search.txt");
-const EXECUTE_DESCRIPTION: &str = include_str!("execute.txt");
+pub(super) const PAIR: Pair = Pair {
+    search: "witmoot_search",
+    execute: "witmoot_execute",
+    search_description: include_str!("search.txt"),
+    execute_description: include_str!("execute.txt"),
+};
 
 const CODE: (&str, &str) = ("code", "JavaScript: a body with `return`, an async function, or an expression.");
 const CONTEXT: (&str, &str) = (
@@ -28,40 +32,47 @@ const CONTEXT: (&str, &str) = (
      Give parallel tasks different labels.",
 );
 const COMPONENT: (&str, &str) =
-    ("component", "Optional. In place of `code`: a WebAssembly component of the `script` world, in base64.");
+    ("component", "Optional. A WebAssembly component of the `script` world, in base64, to run if `code` is empty.");
 
-pub(super) fn tools(limits: &Limits) -> Vec<Tool> {
-    let search = Tool::new(SEARCH, SEARCH_DESCRIPTION.trim_end(), schema(&[CODE], &[]))
-        .with_title("Search Witmoot's operations")
-        .with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
+impl Pair {
+    pub(super) fn instructions(&self) -> String {
+        format!(
+            "Witmoot keeps your reasoning on a tamper-evident ledger that outlasts this conversation, and runs its \
+             plugins' operations. Both tools take JavaScript. Look operations up with {}, then call them as \
+             tb.<name>({{...}}) with {}. Put several calls in one script, and return only what you need.",
+            self.search, self.execute
+        )
+    }
 
-    let description = format!(
-        "{EXECUTE_DESCRIPTION}A run may take {:?}. Results are cut at {} characters.",
-        limits.time, limits.result
-    );
-    let parameters = match limits.component {
-        0 => schema(&[CODE], &[CONTEXT]),
-        _ => schema(&[], &[CODE, CONTEXT, COMPONENT]),
-    };
-    vec![search, Tool::new(EXECUTE, description, parameters).with_title("Run a script in Witmoot")]
-}
+    pub(super) fn tools(&self, limits: &Limits) -> Vec<Tool> {
+        let search = Tool::new(self.search, self.search_description.trim_end(), schema(&[]))
+            .with_title("Search Witmoot's operations")
+            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
+        let description = format!(
+            "{}A run may take {:?}. Results are cut at {} characters.",
+            self.execute_description, limits.time, limits.result
+        );
+        let parameters = schema(if limits.component == 0 { &[CONTEXT] } else { &[CONTEXT, COMPONENT] });
+        vec![search, Tool::new(self.execute, description, parameters).with_title("Run a script in Witmoot")]
+    }
 
-pub(super) fn call(tool: &str, arguments: JsonObject) -> Option<Result<ToolCall, String>> {
-    match tool {
-        SEARCH => Some(search(arguments)),
-        EXECUTE => Some(execute(arguments)),
-        _ => None,
+    pub(super) fn call(&self, tool: &str, arguments: JsonObject) -> Option<Result<ToolCall, String>> {
+        match tool {
+            _ if tool == self.search => Some(search(tool, arguments)),
+            _ if tool == self.execute => Some(execute(tool, arguments)),
+            _ => None,
+        }
     }
 }
 
-fn search(arguments: JsonObject) -> Result<ToolCall, String> {
-    let [code] = strings(SEARCH, arguments, [CODE.0])?;
+fn search(tool: &str, arguments: JsonObject) -> Result<ToolCall, String> {
+    let [code] = strings(tool, arguments, [CODE.0])?;
     let code = code.ok_or(r#"`code` is missing or empty; try {"code": "catalog.find('branch')"}"#)?;
     Ok(ToolCall { mode: Mode::Search, program: Program::Source(code), context: None })
 }
 
-fn execute(arguments: JsonObject) -> Result<ToolCall, String> {
-    let [code, context, component] = strings(EXECUTE, arguments, [CODE.0, CONTEXT.0, COMPONENT.0])?;
+fn execute(tool: &str, arguments: JsonObject) -> Result<ToolCall, String> {
+    let [code, context, component] = strings(tool, arguments, [CODE.0, CONTEXT.0, COMPONENT.0])?;
     let program = match (code, component) {
         (Some(code), None) => Program::Source(code),
         (None, Some(component)) => Program::Component(decode(component)?),
@@ -97,15 +108,13 @@ fn decode(component: String) -> Result<Vec<u8>, String> {
     STANDARD_NO_PAD.decode(text).map_err(|error| format!("`component` is not base64: {error}"))
 }
 
-/// A flat object of string parameters, each given as its name and description.
-fn schema(required: &[(&str, &str)], optional: &[(&str, &str)]) -> JsonObject {
-    let properties = (required.iter().chain(optional))
+/// A flat object of `code` and other strings, each given as its name and description.
+fn schema(optional: &[(&str, &str)]) -> JsonObject {
+    let properties = ([&CODE].into_iter().chain(optional))
         .map(|&(name, description)| (name.to_owned(), json!({ "type": "string", "description": description })));
     let mut schema = JsonObject::new();
     schema.insert("type".to_owned(), "object".into());
     schema.insert("properties".to_owned(), properties.collect::<JsonObject>().into());
-    if !required.is_empty() {
-        schema.insert("required".to_owned(), required.iter().map(|&(name, _)| name).collect());
-    }
+    schema.insert("required".to_owned(), json!([CODE.0]));
     schema
 }

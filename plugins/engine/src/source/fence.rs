@@ -27,6 +27,12 @@ pub(super) fn without_preamble(source: &str) -> Option<(usize, String)> {
     Some((breaks + 2, "\n".repeat(breaks) + &source[start..]))
 }
 
+/// Whether a fence follows a line such as `Code:`, which would otherwise parse as a label and some templates.
+pub(super) fn is_introduced(source: &str) -> bool {
+    let preamble = source.split_once("\n```").map_or("", |(preamble, _)| preamble);
+    preamble.trim_end().ends_with(':') && !preamble.contains('`') && !preamble.contains("/*")
+}
+
 /// What is inside the fence that opens `text`, and where it starts. The fence need not be closed.
 fn inside_fence(text: &str) -> Option<(&str, usize)> {
     let mark =

@@ -40,7 +40,8 @@ impl Parser {
 
     /// The function takes `$witmoot`, the hooks of `sdk/js/script.js`, and returns the script's value.
     pub(crate) fn to_function(&self, source: &str) -> Result<String, SyntaxError> {
-        self.rewrite(source).or_else(|error| {
+        let introduced = fence::is_introduced(source).then(|| fence::without_preamble(source)).flatten();
+        self.rewrite(introduced.as_ref().map_or(source, |(_, fenced)| fenced)).or_else(|error| {
             let fenced = fence::without_preamble(source).filter(|(fence_line, _)| error.line < *fence_line);
             fenced.map_or(Err(error), |(_, fenced)| self.rewrite(&fenced)).map_err(|error| error.with_advice(source))
         })

@@ -134,7 +134,7 @@ fn installed(site: &Site, name: &str) -> Result<Packed> {
 /// Naming a project gives the script an empty store in the throwaway home, whatever `WITMOOT_DIR` says.
 fn run_script(site: &Site, host: &Host, args: &RunArgs, script: &Path, project: String) -> Result<Reply> {
     let (caller, program) = (site.runner(args, Role::Agent)?, read_program(script, host.limits())?);
-    block_on(host.run(RunRequest { caller, project: Some(project), mode: Mode::Execute, program, model: None }))
+    block_on(host.run(RunRequest { project: Some(project), ..RunRequest::new(caller, Mode::Execute, program) }))
 }
 
 fn report(script: &Path, reply: &Reply) -> Result<()> {

@@ -1,0 +1,53 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Answered;
+use super::policy::Use;
+use super::wit::scripts::{self, Outcome};
+use crate::dispatch::Call;
+use crate::limits::Limit;
+use crate::logs::Logs;
+use crate::run::OUT_OF_TIME;
+use crate::script::{self, Script};
+use crate::{Failure, Mode, Program};
+
+impl scripts::Host for Call {
+    async fn run(&mut self, program: scripts::Program, timeout_ms: Option<u32>) -> Answered<Outcome> {
+        let program = match program {
+            scripts::Program::Script(source) => Program::Source(source),
+            scripts::Program::Modules(modules) => {
+                Program::Modules(modules.into_iter().map(|module| (module.path, module.source)).collect())
+            }
+        };
+        self.answer(run(self, program, timeout_ms.map(|ms| Duration::from_millis(ms.into()))).await)
+    }
+}
+
+async fn run(call: &Call, program: Program, timeout: Option<Duration>) -> Result<Outcome, Failure> {
+    call.may(Use::Script)?;
+    call.run.count_call()?;
+    // The script's reads see only what is on disk.
+    call.run.sync()?;
+    let spare = call.run.time_to_spare();
+    let timeout = timeout.filter(|timeout| *timeout < spare);
+    let transcript = Logs::Transcript(Vec::new(), 0);
+    let inner = Arc::new(call.run.inner(call.run.project.clone(), timeout.unwrap_or(spare), transcript));
+
+    let script = Script::new(&inner, call.place.clone(), Mode::Execute);
+    let outcome = script::evaluate(script, program, &mut None).await;
+    inner.sync().map_err(|lost| call.run.stop(lost))?;
+    call.run.check()?;
+    if let Some(session) = inner.session.lock().take() {
+        *call.run.session.lock() = Some(session);
+    }
+
+    let outcome = outcome.map_err(|failure| match timeout {
+        _ if failure.message != OUT_OF_TIME => failure,
+        Some(timeout) => {
+            Failure { message: format!("{OUT_OF_TIME} after {}", humantime::format_duration(timeout)), ..failure }
+        }
+        None => call.run.limits().exceeded(Limit::Time, "the script"),
+    });
+    let (value, failure) = outcome.map_or_else(|failure| (None, Some(failure.into())), |json| (Some(json), None));
+    Ok(Outcome { lines: inner.take_logs().transcript(), value, failure })
+}
