@@ -3,6 +3,7 @@
 mod authoring;
 mod dispatch;
 mod distribution;
+mod docs;
 mod durability;
 mod grants;
 mod harness;
