@@ -30,17 +30,9 @@ pub(crate) fn import(pieces: &[Piece]) -> Result<Tally> {
 struct Fields(BTreeMap<String, Box<RawValue>>);
 
 impl Fields {
-    /// Reads the object that a file starts with. Two writers at once can leave the end of an older one after it.
-    fn of(piece: &Piece, tally: &mut Tally) -> Result<Self> {
-        let mut objects = serde_json::Deserializer::from_str(&piece.text).into_iter();
-        let fields = objects
-            .next()
-            .ok_or_else(|| Error::invalid_argument("It is empty."))?
-            .map_err(|error| Error::invalid_argument(format!("It is not a JSON object: {error}.")))?;
-        if !piece.text[objects.byte_offset()..].trim().is_empty() {
-            tally.repair(piece, "The text after the end of its JSON was left out.");
-        }
-        Ok(Self(fields))
+    fn of(piece: &Piece) -> Result<Self> {
+        let fields = serde_json::from_str(&piece.text);
+        fields.map(Self).map_err(|error| Error::invalid_argument(format!("It is not a JSON object: {error}.")))
     }
 
     fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {

@@ -188,7 +188,7 @@ fn odd_numbers_times_and_names_are_mended() {
     ];
     check_remarks(&report["repaired"], &repaired);
     let skipped =
-        [("007.json", "empty"), ("008.json", "EOF"), ("009.json", "not a JSON object"), ("010.json", "no thought")];
+        [("007.json", "EOF"), ("008.json", "EOF"), ("009.json", "not a JSON object"), ("010.json", "no thought")];
     check_remarks(&report["skipped"], &skipped);
     assert_eq!(
         run(

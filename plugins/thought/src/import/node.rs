@@ -23,7 +23,7 @@ pub(super) struct Node {
 
 impl Node {
     pub(super) fn read(piece: &Piece, tally: &mut Tally) -> Result<Self> {
-        let file = Fields::of(piece, tally)?;
+        let file = Fields::of(piece)?;
         let outer_branch_id = file.get::<String>("branchId");
         let mut data = file.get("data").map_or(file, Fields);
         data.0.retain(|name, value| value.get() != "null" && name != "includeGuide");

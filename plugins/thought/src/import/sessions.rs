@@ -21,8 +21,7 @@ fn usable_id(given: &str) -> String {
 }
 
 pub(super) fn open(piece: &Piece, tally: &mut Tally) -> Result<()> {
-    let (id, repairs) = (id(piece)?, tally.repaired.len());
-    let manifest = Fields::of(piece, tally);
+    let (id, manifest) = (id(piece)?, Fields::of(piece));
     let mut metadata = Fields(manifest.as_ref().ok().and_then(|it| it.get("metadata")).unwrap_or_default());
     let (created, updated) = (metadata.take_time("createdAt"), metadata.take_time("updatedAt"));
     if let Some(mut session) = SESSIONS.get(&id)? {
@@ -30,7 +29,6 @@ pub(super) fn open(piece: &Piece, tally: &mut Tally) -> Result<()> {
             session.updated_micros = later;
             SESSIONS.put(&id, &session)?;
         }
-        tally.repaired.truncate(repairs);
         tally.present += 1;
         return Ok(());
     }
@@ -98,7 +96,7 @@ pub(super) fn close(piece: &Piece) -> Result<()> {
 
 /// An alias is a keyword that finds a session, as a tag does here.
 pub(super) fn tag(piece: &Piece, tally: &mut Tally) -> Result<()> {
-    let aliases = Fields::of(piece, tally)?;
+    let aliases = Fields::of(piece)?;
     for keyword in aliases.0.keys() {
         let quoted = text::excerpt(keyword, limits::NAME_CHARS);
         let id = aliases.get::<String>(keyword).filter(|id| !id.is_empty()).map(|id| usable_id(&id));

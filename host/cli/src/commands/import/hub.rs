@@ -29,16 +29,18 @@ pub(super) fn send(
         // Redacting an entry then erases text from one workspace only.
         sender.flush()?;
         let (origin, id) = (&source.origin(&workspace.dir.join("workspace.json")), Some(workspace.id.as_str()));
-        let text = workspace.file.as_ref().and_then(|path| sender.read(path, origin));
-        sender.push(&Piece { origin, kind: "workspace", id, text: text.as_deref().unwrap_or("{}") })?;
+        // One that is there but cannot be read may yet be mended, so nothing takes its place.
+        if let Some(text) = &workspace.file.as_ref().map_or(Some("{}".into()), |path| sender.read_json(path, origin)) {
+            sender.push(&Piece { origin, kind: "workspace", id, text })?;
+        }
         for ((_, kind), paths) in HUB_FOLDERS.into_iter().zip(&workspace.records) {
             for path in paths {
                 let origin = &source.origin(path);
                 if kind == "channel" {
-                    if let Some(text) = &sender.take_text(text::read(path, LONG_FILE_BYTES), origin) {
+                    if let Some(text) = &sender.take_text(text::read_json(path, LONG_FILE_BYTES), origin) {
                         send_channel(sender, &Piece { origin, kind, id, text })?;
                     }
-                } else if let Some(text) = &sender.read(path, origin) {
+                } else if let Some(text) = &sender.read_json(path, origin) {
                     sender.push(&Piece { origin, kind, id, text })?;
                 }
             }
@@ -48,7 +50,7 @@ pub(super) fn send(
 }
 
 fn send_agents(sender: &mut Sender, path: &Path, origin: &str) -> Result<()> {
-    let Some(text) = sender.take_text(text::read(path, LONG_FILE_BYTES), origin) else { return Ok(()) };
+    let Some(text) = sender.take_text(text::read_json(path, LONG_FILE_BYTES), origin) else { return Ok(()) };
     let agents: Vec<&RawValue> = serde_json::from_str(&text).unwrap_or_else(|error| {
         sender.skip(origin, format!("It is not a JSON array: {error}."));
         Vec::new()

@@ -8,7 +8,7 @@ use anyhow::Result;
 use witmoot_runtime::Project;
 
 use super::layout;
-use crate::site::Site;
+use crate::site::{Site, variable};
 use crate::terminal;
 
 const DATA_DIR_VARIABLE: &str = "THOUGHTBOX_DATA_DIR";
@@ -40,12 +40,8 @@ pub(crate) fn offer(site: &Site) {
 
 /// The folder that the variable names. No shell reads a client's configuration, so `~` is expanded here.
 pub(super) fn named_dir() -> Option<PathBuf> {
-    let dir = variable(DATA_DIR_VARIABLE)?;
+    let dir = PathBuf::from(variable(DATA_DIR_VARIABLE)?);
     dir.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).or(Some(dir))
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 pub(super) fn note_imported(site: &Site, project: &Project, dir: &Path) -> Result<()> {

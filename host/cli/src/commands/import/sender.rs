@@ -99,9 +99,13 @@ impl<'a> Sender<'a> {
         self.bar.inc_length(pieces as u64);
     }
 
-    /// Reads a file that is to be one piece. It may shrink to half as it is decoded.
-    pub(super) fn read(&mut self, path: &Path, origin: &str) -> Option<String> {
-        self.take_text(text::read(path, 2 * self.host.limits().input), origin)
+    /// For a file that is to be one piece. It may shrink to half as it is decoded.
+    pub(super) fn most_file_bytes(&self) -> usize {
+        2 * self.host.limits().input
+    }
+
+    pub(super) fn read_json(&mut self, path: &Path, origin: &str) -> Option<String> {
+        self.take_text(text::read_json(path, self.most_file_bytes()), origin)
     }
 
     /// Reports what was wrong with a file, and gives its text if there is any.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::layout::{self, Session};
@@ -51,7 +50,7 @@ pub(super) fn send(sender: &mut Sender, source: &Source, sessions: &[Session], a
     }
     for path in aliases {
         let origin = &source.origin(path);
-        if let Some(text) = &sender.read(path, origin) {
+        if let Some(text) = &sender.read_json(path, origin) {
             sender.push(&Piece { origin, kind: "aliases", id: None, text })?;
         }
     }
@@ -60,12 +59,12 @@ pub(super) fn send(sender: &mut Sender, source: &Source, sessions: &[Session], a
 
 fn send_session(sender: &mut Sender, source: &Source, session: &Session) -> Result<()> {
     let (origin, id) = (&source.origin(&session.dir.join("manifest.json")), Some(session.id.as_str()));
-    let manifest = session.manifest.as_ref().and_then(|path| sender.read(path, origin));
+    let manifest = session.manifest.as_ref().and_then(|path| sender.read_json(path, origin));
     let manifest = Piece { origin, kind: "session", id, text: manifest.as_deref().unwrap_or("{}") };
     if !sender.push(&manifest)? {
         sender.push(&Piece { text: "{}", ..manifest })?;
     }
-    let Listed { thought_files, branch_files } = first_value(manifest.text);
+    let Listed { thought_files, branch_files } = serde_json::from_str(manifest.text).unwrap_or_default();
     let on_branches =
         branch_files.iter().flat_map(|(id, files)| files.iter().map(move |it| format!("branches/{id}/{it}")));
     let found: HashSet<&Path> = session.nodes.iter().map(PathBuf::as_path).collect();
@@ -79,7 +78,7 @@ fn send_session(sender: &mut Sender, source: &Source, session: &Session) -> Resu
     let mut nodes = Vec::new();
     for path in &session.nodes {
         let origin = source.origin(path);
-        nodes.extend(sender.read(path, &origin).map(|text| Node::new(path, origin, text)));
+        nodes.extend(sender.read_json(path, &origin).map(|text| Node::new(path, origin, text)));
     }
     sort_by_time(&mut nodes);
     for Node { origin, text, .. } in links_first(&nodes) {
@@ -94,7 +93,7 @@ fn send_session(sender: &mut Sender, source: &Source, session: &Session) -> Resu
 
 impl Node {
     fn new(path: &Path, origin: String, text: String) -> Self {
-        let mut file: Marks = first_value(&text);
+        let mut file: Marks = serde_json::from_str(&text).unwrap_or_default();
         let marks = file.data.take().map_or(file, |data| *data);
         let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
         Self {
@@ -140,8 +139,4 @@ fn links_first(nodes: &[Node]) -> Vec<&Node> {
         }
     }
     ordered
-}
-
-fn first_value<T: DeserializeOwned + Default>(json: &str) -> T {
-    serde_json::Deserializer::from_str(json).into_iter().next().and_then(Result::ok).unwrap_or_default()
 }

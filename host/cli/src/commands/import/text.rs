@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use witmoot_catalog::decode_text;
 
 use super::source::{NOT_A_FILE, unreadable};
@@ -15,6 +16,18 @@ pub(super) struct Text {
     pub(super) text: String,
     /// What had to be changed to make it text.
     pub(super) repairs: Vec<String>,
+}
+
+/// Reads a file of one JSON value. Two writers at once can leave the end of the longer text after it.
+pub(super) fn read_json(path: &Path, most_bytes: usize) -> Result<Text, String> {
+    let Text { mut text, mut repairs } = read(path, most_bytes)?;
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
+    let (is_whole, end) = (values.next().is_some_and(|value| value.is_ok()), values.byte_offset());
+    if is_whole && text[..end].ends_with(['}', ']']) && !text[end..].trim().is_empty() {
+        text.truncate(end);
+        repairs.push("The text after the end of its JSON was left out.".into());
+    }
+    Ok(Text { text, repairs })
 }
 
 /// The error is the reason to give for skipping it.
