@@ -17,11 +17,14 @@ pub enum Language {
 
 pub struct Project {
     dir: PathBuf,
+    /// Settled once, as a Rust build runs native code: a file added to a watched project must not start one.
+    language: Language,
 }
 
 impl Project {
     pub fn open(dir: &Path) -> Result<Self> {
-        let project = Self { dir: dir.to_owned() };
+        let language = if dir.join("Cargo.toml").is_file() { Language::Rust } else { Language::JavaScript };
+        let project = Self { dir: dir.to_owned(), language };
         ensure!(dir.is_dir(), "there is no folder {}; make a project with `witmoot plugin new`", dir.display());
         ensure!(
             project.manifest_file().is_file(),
@@ -36,7 +39,7 @@ impl Project {
     }
 
     pub fn language(&self) -> Language {
-        if self.dir.join("Cargo.toml").is_file() { Language::Rust } else { Language::JavaScript }
+        self.language
     }
 
     pub fn manifest_file(&self) -> PathBuf {

@@ -11,7 +11,7 @@ use witmoot_store::Step;
 use crate::failure::code;
 use crate::guest::{Isolate, Part};
 use crate::limits::Limit;
-use crate::plugin::Target;
+use crate::plugin::{Plugin, Target};
 use crate::run::Run;
 use crate::sandbox::View;
 use crate::scope::Scope;
@@ -39,6 +39,8 @@ pub(crate) struct Place {
     pub(crate) steps: Vec<Step>,
     /// The innermost one's kind.
     kind: Option<Kind>,
+    /// Those of their plugins that the operator has held to some paths or a lower level. It binds what they call too.
+    pub(crate) narrowed: Vec<Arc<Plugin>>,
 }
 
 impl Place {
@@ -155,7 +157,10 @@ impl Admitted {
             scope.check()?;
         }
         let steps = from.steps.iter().cloned().chain([step]).collect();
-        let place = Place { scope, steps, kind: Some(operation.kind) };
+        let (plugin, chosen) = (&self.target.plugin, &self.target.plugin.grants.chosen);
+        let mut narrowed = from.narrowed.clone();
+        narrowed.extend((chosen.paths.is_some() || chosen.sandbox.is_some()).then(|| plugin.clone()));
+        let place = Place { scope, steps, kind: Some(operation.kind), narrowed };
         let call = Call {
             run: run.clone(),
             target: self.target.clone(),

@@ -12,6 +12,7 @@ export { files } from "./files.js";
 export const caller = imported("witmoot:host/caller");
 export const ledger = imported("witmoot:host/ledger");
 export const model = imported("witmoot:host/model");
+export const scripts = imported("witmoot:host/scripts");
 export const secrets = imported("witmoot:host/secrets");
 export const settings = imported("witmoot:host/settings");
 
@@ -19,3 +20,8 @@ const operations = imported("witmoot:host/catalog");
 
 /** @type {typeof import("@witmoot/plugin").catalog} */
 export const catalog = { call: (operation, args = {}) => operations.call(operation, args) };
+
+const sharedStore = imported("witmoot:host/shared");
+
+/** @type {typeof import("@witmoot/plugin").shared} */
+export const shared = { call: (operation, args = {}) => sharedStore.call(operation, args) };

@@ -87,16 +87,38 @@ declare module "@witmoot/plugin" {
       /** An opaque key for per-caller state. */
       context: string;
     };
+    presetPersona(): { id: string | null; name: string } | null;
     reportSession(id: string): void;
   };
 
   /** Calling another plugin's operation needs the `catalog` permission. */
   export const catalog: { call(operation: string, args?: object): any };
-  export const ledger: { summarize(text: string): void };
+  export const ledger: {
+    summarize(text: string): void;
+    setPersona(persona: string): void;
+    setOriginalTime(time: string): void;
+    entryNumber(): number;
+    lastNumber(): number;
+    /** The last entry's number, once a later entry than `after` has changed the plugin's records. */
+    wait(after: number, timeoutMs: number): number | null;
+  };
   export const log: Record<"debug" | "info" | "warn" | "error", (...values: unknown[]) => void>;
   export const model: {
     ask(question: { prompt: string; maxTokens: number; system?: string }): { text: string; model: string };
   };
+  /** Needs the `catalog` permission, and an operation of kind `waits`. */
+  export const scripts: {
+    run(
+      program: { tag: "script"; val: string } | { tag: "modules"; val: { path: string; source: string }[] },
+      timeoutMs?: number,
+    ): {
+      lines: { level: "debug" | "info" | "warn" | "error"; text: string }[];
+      value: unknown;
+      failure: { code: string; message: string } | null;
+    };
+  };
   export const secrets: { get(name: string): string };
+  /** Calls one of the plugin's own operations in the store that its caller has in every project. */
+  export const shared: { call(operation: string, args?: object): any };
   export const settings: { get(name: string): string | null };
 }

@@ -10,6 +10,7 @@ use crate::{Failure, Question};
 impl model::Host for Call {
     async fn ask(&mut self, question: model::Question) -> Answered<model::Answer> {
         let model::Question { system, prompt, max_tokens } = question;
+        let (system, prompt) = (system.map(|text| self.run.disclosed.mask(text)), self.run.disclosed.mask(prompt));
         self.answer(ask(self, Question { system, prompt, max_tokens }).await)
     }
 }

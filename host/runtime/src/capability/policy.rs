@@ -38,6 +38,8 @@ impl Call {
             format!("`{}` may not {what}; {}", plugin.name(), plugin.how_to_grant(flag, under_ceiling == Some(false)))
         };
         let refusal = match wanted {
+            Use::WriteStore if self.run.is_migration() => return Ok(()),
+            _ if self.run.is_migration() => "a migration has only its own records and settings".into(),
             Use::ReadFiles if permissions.files.is_none() => lacks("use files", "files = \"read\""),
             Use::ReadFiles if grants.files.is_none() => ungranted("use files", "--files read", ceiling.read_files),
             Use::WriteFiles if permissions.files < Some(Access::ReadWrite) => {
@@ -84,6 +86,9 @@ impl Call {
             ),
             Use::Model if !permissions.model => lacks("ask a model", "model = true"),
             Use::Model if !grants.model => ungranted("ask a model", "--model", ceiling.model),
+            Use::Http(_) | Use::Model if self.run.caller.role() == Role::Reader => {
+                "a reader cannot reach outside; that takes `--role agent`".into()
+            }
             Use::Http(_) | Use::Model if operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to reach outside", operation.name)
             }

@@ -13,13 +13,14 @@ use super::{GuestPath, Level, Root};
 use crate::Failure;
 use crate::capability::Use;
 use crate::dispatch::Call;
+use crate::plugin::Plugin;
 use crate::run::Run;
 
 pub(crate) struct View {
     pub(super) run: Arc<Run>,
     pub(super) steps: Vec<Step>,
     pub(super) level: Level,
-    /// The paths that the plugin is narrowed to, else every root.
+    /// The paths that the plugin and those that called it are all narrowed to, else every root.
     pub(super) granted: Vec<GuestPath>,
     pub(super) may_read: Result<(), Failure>,
     pub(super) may_write: Result<(), Failure>,
@@ -27,9 +28,9 @@ pub(crate) struct View {
     pub(super) handles: Arc<()>,
     /// The hidden files that have a second name. Looked for only when a file with one is opened.
     pub(super) hidden_twins: [OnceLock<Vec<(u64, u64)>>; 3],
-    plugin: String,
-    /// The highest that the operator allows this plugin, and any plugin.
-    chosen_levels: [Level; 2],
+    narrowed: Vec<Arc<Plugin>>,
+    /// The highest level that the operator allows any plugin.
+    ceiling: Option<Level>,
     mounts: [OnceLock<Result<Mount, String>>; 3],
     refusal: Mutex<Option<String>>,
 }
@@ -47,21 +48,22 @@ pub(crate) enum Fault {
 impl View {
     /// Touches no file.
     pub(crate) fn new(call: &Call) -> Self {
-        let (plugin, grants) = (call.target.plugin.name().to_owned(), &call.target.plugin.grants);
+        let (grants, narrowed) = (&call.target.plugin.grants, call.place.narrowed.clone());
+        let levels = narrowed.iter().map(|plugin| plugin.grants.sandbox).chain([grants.sandbox]);
         Self {
             run: call.run.clone(),
             steps: call.place.steps.clone(),
-            level: call.run.caller.sandbox().level.min(grants.sandbox),
-            granted: match &grants.paths {
-                Some(paths) => paths.iter().filter_map(|path| GuestPath::parse(path)).collect(),
-                None => Root::ALL.map(GuestPath::from).into(),
-            },
+            level: levels.fold(call.run.caller.sandbox().level, Level::min),
+            granted: narrowed
+                .iter()
+                .filter_map(|plugin| paths_of(plugin))
+                .fold(Root::ALL.map(GuestPath::from).into(), common),
             may_read: call.may(Use::ReadFiles),
             may_write: call.may(Use::WriteFiles),
             handles: Arc::default(),
             hidden_twins: Default::default(),
-            plugin,
-            chosen_levels: [&grants.chosen, &grants.ceiling].map(|by| by.sandbox.unwrap_or(Level::Unrestricted)),
+            narrowed,
+            ceiling: grants.ceiling.sandbox,
             mounts: Default::default(),
             refusal: Mutex::default(),
         }
@@ -88,11 +90,17 @@ impl View {
         let (name, needed) = (root.name(), root.level());
         if self.level < needed {
             let by_flag = format!("start Witmoot with `--sandbox {needed}`");
-            let by_grant = format!("run `witmoot plugin grant {} --sandbox {needed}`", self.plugin);
             let by_ceiling = format!("run `witmoot plugin ceiling allow --sandbox {needed}`");
-            let [of_plugin, of_ceiling] = self.chosen_levels;
-            let fixes = [(self.run.caller.sandbox().level, by_flag), (of_plugin, by_grant), (of_ceiling, by_ceiling)];
-            let fixes: Vec<_> = fixes.into_iter().filter(|(level, _)| *level < needed).map(|(_, fix)| fix).collect();
+            let by_grants = self.narrowed.iter().map(|plugin| {
+                (
+                    plugin.grants.chosen.sandbox,
+                    format!("run `witmoot plugin grant {} --sandbox {needed}`", plugin.name()),
+                )
+            });
+            let fixes = [(Some(self.run.caller.sandbox().level), by_flag)].into_iter().chain(by_grants);
+            let fixes =
+                fixes.chain([(self.ceiling, by_ceiling)]).filter(|(level, _)| level.is_some_and(|it| it < needed));
+            let fixes: Vec<_> = fixes.map(|(_, fix)| fix).collect();
             return Err(Fault::denied(format!(
                 "there is no {name} at the sandbox level `{}`; the operator would have to {}",
                 self.level,
@@ -116,10 +124,12 @@ impl View {
     }
 
     pub(super) fn not_granted(&self, path: &GuestPath) -> Fault {
-        let granted: Vec<_> = self.granted.iter().map(GuestPath::to_string).collect();
+        let mut lists = self.narrowed.iter().filter_map(|plugin| Some((plugin.name(), paths_of(plugin)?)));
+        let (plugin, granted) = lists.find(|(_, paths)| !paths.iter().any(|it| it.holds(path))).unwrap_or_default();
+        let granted: Vec<_> = granted.iter().map(GuestPath::to_string).collect();
         let flags: String =
             granted.iter().chain([&path.to_string()]).map(|path| format!(" --path {}", quote(path))).collect();
-        let (plugin, granted) = (&self.plugin, if granted.is_empty() { "no path".into() } else { granted.join(", ") });
+        let granted = if granted.is_empty() { "no path".into() } else { granted.join(", ") };
         Fault::denied(format!(
             "`{plugin}` is narrowed to {granted}; the operator would have to run `witmoot plugin grant {plugin}{flags}`"
         ))
@@ -132,6 +142,16 @@ impl View {
         };
         Fault::Refused(errno, format!("{path} is {what}; only /host, with `--sandbox unrestricted`, lifts that"))
     }
+}
+
+fn paths_of(plugin: &Plugin) -> Option<Vec<GuestPath>> {
+    Some(plugin.grants.paths.as_ref()?.iter().filter_map(|path| GuestPath::parse(path)).collect())
+}
+
+/// The paths that both lists hold.
+fn common(these: Vec<GuestPath>, those: Vec<GuestPath>) -> Vec<GuestPath> {
+    let inner = |a: &GuestPath, b: &GuestPath| a.holds(b).then(|| b.clone()).or_else(|| b.holds(a).then(|| a.clone()));
+    those.iter().flat_map(|that| these.iter().filter_map(move |this| inner(this, that))).collect()
 }
 
 /// A guest chose the text, and an operator may paste it into a shell.
