@@ -16,6 +16,7 @@ mod places;
 mod plugins;
 mod sandbox;
 mod scripts;
+mod thoughtbox;
 mod thoughts;
 mod trust;
 mod values;

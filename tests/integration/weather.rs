@@ -23,6 +23,13 @@ fn finds_the_city_and_reads_its_weather() {
 }
 
 #[test]
+fn answers_under_the_hub_too() {
+    let (geocoding, forecast) = (Server::answering("200 OK", PLACE), Server::answering("200 OK", FORECAST));
+    let report = install(MANIFEST, &geocoding, &forecast).result("tb.hub.weather.getCurrent({ city: 'Lisbon' })");
+    assert_eq!(report["temperature"], 14.5);
+}
+
+#[test]
 fn is_not_built_in() {
     let plugins =
         Witmoot::new().result("[...new Set((await tb.catalog).operations.map((it) => it.name.split('.')[0]))]");

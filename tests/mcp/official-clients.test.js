@@ -102,7 +102,10 @@ for (const [name, library] of Object.entries(libraries)) {
 
       const { resources } = await client.listResources();
       assert.notEqual(resources.length, 0);
-      assert.deepEqual(names(resources), names(catalog.resources));
+      const { resourceTemplates } = await client.listResourceTemplates();
+      const isTemplate = ({ uri }) => uri.includes("{");
+      assert.deepEqual(names(resources), names(catalog.resources.filter((resource) => !isTemplate(resource))));
+      assert.deepEqual(names(resourceTemplates), names(catalog.resources.filter(isTemplate)));
       for (const { uri, mimeType } of resources) {
         const [content] = (await client.readResource({ uri })).contents;
         assert.deepEqual([content.uri, content.mimeType], [uri, mimeType]);

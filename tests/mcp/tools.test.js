@@ -23,10 +23,8 @@ testEverywhere("tools have short descriptions and flat schemas of strings", asyn
     assert.ok(Buffer.byteLength(description) < 2000);
     assert.match(description, /JavaScript/);
     assert.equal(outputSchema, undefined);
-    assert.deepEqual(
-      Object.keys(inputSchema).filter((key) => key !== "required"),
-      ["type", "properties"],
-    );
+    assert.deepEqual(Object.keys(inputSchema), ["type", "properties", "required"]);
+    assert.deepEqual(inputSchema.required, ["code"]);
     assert.equal(inputSchema.type, "object");
     for (const parameter of Object.values(inputSchema.properties)) {
       assert.deepEqual(parameter, { type: "string", description: parameter.description });
