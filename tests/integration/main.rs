@@ -7,6 +7,7 @@ mod durability;
 mod grants;
 mod harness;
 mod http_server;
+mod hub;
 mod javascript;
 mod ledger;
 mod limits;

@@ -5,8 +5,8 @@ pub(crate) const TEXT_BYTES: usize = 128 << 10;
 pub(crate) const TITLE_CHARS: usize = 1000;
 /// For a persona's name, which is in an index, and a branch's, which the `thought` plugin must accept.
 pub(crate) const NAME_CHARS: usize = 200;
-/// Two ids make a key.
-pub(crate) const ID_BYTES: usize = 250;
+/// It holds "@" and any identity, and makes a key together with a workspace's id.
+pub(crate) const ID_BYTES: usize = 300;
 /// What an event, a ledger summary or an error quotes.
 pub(crate) const EXCERPT_CHARS: usize = 200;
 
