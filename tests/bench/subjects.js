@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
@@ -10,7 +10,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { binary, targetFolder } from "../mcp/support/paths.js";
 
-const peerScript = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-sequential-thinking/dist/index.js"));
+const scriptOf = (server) => fileURLToPath(import.meta.resolve(`@modelcontextprotocol/${server}/dist/index.js`));
+const peerScript = scriptOf("server-sequential-thinking");
 
 export const thoughtText = "The hit rate fell after the deploy, so the cache probably starts cold; check its warm-up.";
 
@@ -81,6 +82,13 @@ export class Subjects {
         assert.equal(reply.thoughtHistoryLength, thoughts);
       },
     };
+  }
+
+  /** MCP's reference memory server, started on a file that holds these entities. */
+  memoryServer(entities) {
+    const file = join(this.home(), "memory.jsonl");
+    writeFileSync(file, entities.map((entity) => JSON.stringify({ type: "entity", ...entity })).join("\n"));
+    return this.#connect(process.execPath, [scriptOf("server-memory")], { MEMORY_FILE_PATH: file });
   }
 
   /** A sampler of one bare synced commit, timed inside its own process, on the file system of the homes. */

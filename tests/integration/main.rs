@@ -9,6 +9,7 @@ mod grants;
 mod harness;
 mod http_server;
 mod javascript;
+mod knowledge;
 mod ledger;
 mod limits;
 mod network;

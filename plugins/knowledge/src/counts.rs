@@ -67,7 +67,8 @@ pub(crate) fn totals(viewer: &Viewer) -> Result<Totals> {
     }
     let by_type = |wanted: Kind| {
         let in_use = sums.iter().filter(|((kind, _), count)| *kind == wanted && **count > 0);
-        let mut types: Vec<_> = in_use.map(|((_, name), count)| TypeCount { type_: name.clone(), count: *count }).collect();
+        let mut types: Vec<_> =
+            in_use.map(|((_, name), count)| TypeCount { type_: name.clone(), count: *count }).collect();
         types.sort_by_key(|entry| std::cmp::Reverse(entry.count));
         types
     };

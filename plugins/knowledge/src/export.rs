@@ -71,7 +71,12 @@ pub(crate) fn export(viewer: &Viewer, request: ExportRequest) -> Result<Document
 }
 
 /// The entities and the relations from the cursor on, oldest first.
-fn sources(viewer: &Viewer, request: &ExportRequest, types: &Types, cursor: Cursor) -> Result<(Source<Entity>, Source<Relation>)> {
+fn sources(
+    viewer: &Viewer,
+    request: &ExportRequest,
+    types: &Types,
+    cursor: Cursor,
+) -> Result<(Source<Entity>, Source<Relation>)> {
     let Some(start) = &request.start else {
         if request.direction.is_some() || request.max_depth.is_some() {
             return Err(Error::invalid_argument("direction and maxDepth need a start. Give one, or leave them out."));
@@ -121,7 +126,13 @@ impl<'a> Cursor<'a> {
 }
 
 impl Part {
-    fn take_entities(&mut self, source: Source<Entity>, cursor: Cursor, room: &mut Room, with_observations: bool) -> Result<()> {
+    fn take_entities(
+        &mut self,
+        source: Source<Entity>,
+        cursor: Cursor,
+        room: &mut Room,
+        with_observations: bool,
+    ) -> Result<()> {
         for entity in source {
             let entity = entity?;
             let resumed_at = cursor.observation.filter(|_| cursor.entity == Some(entity.order()));

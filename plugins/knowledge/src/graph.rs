@@ -5,12 +5,12 @@ mod path;
 pub(crate) use path::shortest_path;
 
 use crate::graph_api::{self, Direction, Subgraph, TraverseRequest};
+use crate::limits;
 use crate::node::{self, Node};
 use crate::paging::{Listed, Span};
 use crate::relation::{self, Relation};
 use crate::types::Types;
 use crate::viewer::Viewer;
-use crate::limits;
 use std::collections::BTreeSet;
 use witmoot_sdk::Result;
 

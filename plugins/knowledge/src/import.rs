@@ -89,7 +89,9 @@ fn remember(id: &str, entity: &Entity) -> Result<()> {
 /// The entity that a line refers to, which the source calls `name`. None if it has been deleted here.
 fn referred(id: &str, name: &str) -> Result<Option<Entity>> {
     match fate(id)? {
-        Fate::NeverImported => Err(Error::not_found(format!("It refers to the entity {}, which is missing.", quoted(name)))),
+        Fate::NeverImported => {
+            Err(Error::not_found(format!("It refers to the entity {}, which is missing.", quoted(name))))
+        }
         Fate::Deleted => Ok(None),
         Fate::Kept(entity) => Ok(Some(*entity)),
     }

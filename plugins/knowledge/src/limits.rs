@@ -51,7 +51,9 @@ pub(crate) fn page_size(limit: Option<u32>, default: u32) -> Result<usize> {
 
 pub(crate) fn check_size(field: &str, text: &str, most: usize) -> Result<()> {
     match text.len() {
-        size if size > most => Err(Error::invalid_argument(format!("{field} takes {size} bytes. Shorten it to {most}."))),
+        size if size > most => {
+            Err(Error::invalid_argument(format!("{field} takes {size} bytes. Shorten it to {most}.")))
+        }
         _ => Ok(()),
     }
 }

@@ -70,9 +70,16 @@ pub(crate) fn describe(reference: &str, depth: u32) -> Result<graph_api::Node> {
             let Entity { id, r#type, name, .. } = entity;
             graph_api::Node { ref_, kind, id, type_: Some(r#type), name, title, superseded, depth }
         }
-        Some((kind, id)) => {
-            graph_api::Node { ref_, kind, id: id.into(), type_: None, name: None, title: id.into(), superseded: false, depth }
-        }
+        Some((kind, id)) => graph_api::Node {
+            ref_,
+            kind,
+            id: id.into(),
+            type_: None,
+            name: None,
+            title: id.into(),
+            superseded: false,
+            depth,
+        },
     })
 }
 

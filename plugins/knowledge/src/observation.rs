@@ -70,14 +70,17 @@ impl Listed for Observation {
     }
 
     fn size(&self) -> usize {
-        self.content.len() + [&self.source_session, &self.created_by].into_iter().flatten().map(String::len).sum::<usize>()
+        self.content.len()
+            + [&self.source_session, &self.created_by].into_iter().flatten().map(String::len).sum::<usize>()
     }
 }
 
 pub(crate) fn check_count(count: usize) -> Result<()> {
     let most = limits::OBSERVATIONS_PER_CALL;
     if count > most {
-        return Err(Error::invalid_argument(format!("There are {count} observations. Give at most {most} in one call.")));
+        return Err(Error::invalid_argument(format!(
+            "There are {count} observations. Give at most {most} in one call."
+        )));
     }
     Ok(())
 }

@@ -168,15 +168,16 @@ pub(crate) fn list(viewer: &Viewer, filter: &RelationFilter) -> Result<RelationP
     let types = Types::new("type", filter.type_.clone().map(|name| vec![name]))?;
     let resolve = |text: &Option<String>| text.as_deref().map(|text| Node::named(viewer, text)).transpose();
     let (source, target, either) = (resolve(&filter.source)?, resolve(&filter.target)?, resolve(&filter.node)?);
-    let candidates = match (&source, &target, &either) {
-        (Some(source), Some(target), _) => span.read(viewer.audiences().map(|audience| {
-            RELATIONS.by("ends").equals(&source.reference).equals(&target.reference).equals(audience)
-        })),
-        (Some(node), ..) => around(viewer, &node.reference, Direction::Outgoing, span),
-        (_, Some(node), _) => around(viewer, &node.reference, Direction::Incoming, span),
-        (.., Some(node)) => around(viewer, &node.reference, Direction::Both, span),
-        _ => visible(viewer, &types, span),
-    };
+    let candidates =
+        match (&source, &target, &either) {
+            (Some(source), Some(target), _) => span.read(viewer.audiences().map(|audience| {
+                RELATIONS.by("ends").equals(&source.reference).equals(&target.reference).equals(audience)
+            })),
+            (Some(node), ..) => around(viewer, &node.reference, Direction::Outgoing, span),
+            (_, Some(node), _) => around(viewer, &node.reference, Direction::Incoming, span),
+            (.., Some(node)) => around(viewer, &node.reference, Direction::Both, span),
+            _ => visible(viewer, &types, span),
+        };
     let (relations, next) = room.fill(candidates, |relation| {
         types.allow(&relation.r#type)
             && either.as_ref().is_none_or(|node| node.reference == relation.source || node.reference == relation.target)
@@ -195,9 +196,11 @@ pub(crate) fn around(viewer: &Viewer, reference: &str, direction: Direction, spa
         Direction::Incoming => &["target"],
         Direction::Both => &["source", "target"],
     };
-    span.read(viewer.audiences().flat_map(|audience| {
-        indexes.iter().map(move |index| RELATIONS.by(index).equals(reference).equals(audience))
-    }))
+    span.read(
+        viewer.audiences().flat_map(|audience| {
+            indexes.iter().map(move |index| RELATIONS.by(index).equals(reference).equals(audience))
+        }),
+    )
 }
 
 /// Every relation of a node, whoever sees it. One from the node to itself counts twice.

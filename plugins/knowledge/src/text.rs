@@ -68,7 +68,8 @@ impl Pattern {
     pub(crate) fn is_in(&self, text: &str) -> bool {
         let text = lower_case(text);
         let rest = self.0.iter().try_fold(&text[..], |rest, part| {
-            let fits = |window: &[char]| part.iter().zip(window).all(|(wanted, found)| *wanted == '_' || wanted == found);
+            let fits =
+                |window: &[char]| part.iter().zip(window).all(|(wanted, found)| *wanted == '_' || wanted == found);
             Some(&rest[rest.windows(part.len()).position(fits)? + part.len()..])
         });
         rest.is_some()

@@ -14,7 +14,10 @@ impl Types {
         types.sort();
         types.dedup();
         if types.len() > FILTER_TYPES {
-            return Err(Error::invalid_argument(format!("{field} has {} types. Give at most {FILTER_TYPES}.", types.len())));
+            return Err(Error::invalid_argument(format!(
+                "{field} has {} types. Give at most {FILTER_TYPES}.",
+                types.len()
+            )));
         }
         types.iter().try_for_each(|name| check_text(&format!("One of {field}"), name, TYPE_BYTES))?;
         Ok(Self(types))
@@ -25,7 +28,11 @@ impl Types {
     }
 
     /// What an audience has of these types, in a collection with the indexes `all` and `type`.
-    pub(crate) fn queries<T: Serialize + DeserializeOwned>(&self, records: &Collection<T>, audience: &str) -> Vec<Query<T>> {
+    pub(crate) fn queries<T: Serialize + DeserializeOwned>(
+        &self,
+        records: &Collection<T>,
+        audience: &str,
+    ) -> Vec<Query<T>> {
         let of_type = self.0.iter().map(|name| records.by("type").equals(name));
         of_type.chain(self.0.is_empty().then(|| records.by("all"))).map(|query| query.equals(audience)).collect()
     }

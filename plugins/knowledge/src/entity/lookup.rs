@@ -17,14 +17,19 @@ impl Entity {
             None => Self::called(viewer, text, r#type)?,
             Some((NodeKind::Entity, rest)) => match rest.split_once(':') {
                 Some((own_type, _)) if r#type.is_some_and(|given| given != own_type) => {
-                    return Err(Error::invalid_argument(format!("{} is of another type. Leave type out.", quoted(text))));
+                    return Err(Error::invalid_argument(format!(
+                        "{} is of another type. Leave type out.",
+                        quoted(text)
+                    )));
                 }
                 Some((own_type, id)) => Self::called(viewer, id, Some(own_type))?,
                 None => Self::called(viewer, rest, r#type)?,
             },
             Some(_) => {
                 let text = quoted(text);
-                return Err(Error::invalid_argument(format!("{text} is not an entity. Give entity:TYPE:ID, or an id.")));
+                return Err(Error::invalid_argument(format!(
+                    "{text} is not an entity. Give entity:TYPE:ID, or an id."
+                )));
             }
         };
         if candidates.len() > 1 {

@@ -27,7 +27,13 @@ pub(crate) fn merge(viewer: &Viewer, counts: &mut Counts, copy: EntityCopy) -> R
     Ok(Merged { entity: entity.entry(viewer)?, created, observations_added: observations.len() as u32 })
 }
 
-fn reconcile(viewer: &Viewer, counts: &mut Counts, there: Entity, copy: Entity, replace: Option<bool>) -> Result<Entity> {
+fn reconcile(
+    viewer: &Viewer,
+    counts: &mut Counts,
+    there: Entity,
+    copy: Entity,
+    replace: Option<bool>,
+) -> Result<Entity> {
     let would_expose = copy.visibility.is_private() && there.audience.is_project();
     let differs = (&there.name, &there.label) != (&copy.name, &copy.label)
         || !text::same_json(there.content.as_deref(), copy.content.as_deref());

@@ -3,10 +3,10 @@
 use super::{ENTITIES, Entity};
 use crate::entity_api::{Details, EntityFilter, EntityPage, GetRequest};
 use crate::limits;
-use crate::types::Types;
 use crate::observation;
 use crate::paging::{self, Merged, Room, Span};
 use crate::text::{self, Pattern};
+use crate::types::Types;
 use crate::viewer::Viewer;
 use witmoot_sdk::Result;
 
@@ -44,7 +44,8 @@ pub(crate) fn list(viewer: &Viewer, filter: EntityFilter) -> Result<EntityPage> 
     let bound = |field, time: &Option<String>, gap| {
         time.as_deref().map(|time| text::instant(field, time).map(|at| paging::order_before(at + gap))).transpose()
     };
-    let (min, max) = (bound("createdAfter", &filter.created_after, 1000)?, bound("createdBefore", &filter.created_before, 0)?);
+    let (min, max) =
+        (bound("createdAfter", &filter.created_after, 1000)?, bound("createdBefore", &filter.created_before, 0)?);
     let max = max.as_deref().into_iter().chain(paging::check_cursor(filter.after.as_deref())?).min();
 
     let passes = |entity: &Entity| {

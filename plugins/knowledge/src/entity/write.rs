@@ -3,19 +3,20 @@
 use super::{Draft, ENTITIES, Entity, Supersession};
 use crate::counts::{Counts, Kind};
 use crate::entity_api::{Deleted, EntityChange, NewEntity, OptionalField, SupersedeRequest, Visibility};
+use crate::limits;
 use crate::node::Node;
 use crate::observation::{self, OBSERVATIONS, Observation};
 use crate::relation::{self, Relation};
 use crate::text::quoted;
 use crate::viewer::{Audience, Viewer};
-use crate::limits;
 use witmoot_sdk::serde_json::json;
 use witmoot_sdk::{Error, Result, ledger, time};
 
 pub(crate) fn create(viewer: &Viewer, counts: &mut Counts, new: NewEntity) -> Result<Entity> {
     let NewEntity { type_, id, name, label, content, observations, visibility, created_by, reuse } = new;
     let (now, contents) = (time::now_micros(), observations.unwrap_or_default());
-    let mut entity = Entity::new(viewer, Draft { r#type: type_, id, name, label, content, visibility, created_by }, now)?;
+    let mut entity =
+        Entity::new(viewer, Draft { r#type: type_, id, name, label, content, visibility, created_by }, now)?;
     observation::check_count(contents.len())?;
     let observe = |content| {
         let draft = observation::Draft { content, created_by: entity.created_by.clone(), ..Default::default() };
@@ -92,10 +93,14 @@ pub(crate) fn supersede(viewer: &Viewer, counts: &mut Counts, request: Supersede
     match &old.supersession {
         Some(standing) if standing.by == new_ref => return Ok(old),
         Some(_) => return Err(Error::conflict(format!("{old_ref} is superseded already. {undo}"))),
-        None if old_ref == new_ref => return Err(Error::invalid_argument(format!("{old_ref} cannot supersede itself."))),
+        None if old_ref == new_ref => {
+            return Err(Error::invalid_argument(format!("{old_ref} cannot supersede itself.")));
+        }
         // This also rules out a cycle.
         None if new.supersession.is_some() => {
-            return Err(Error::conflict(format!("{new_ref} is itself superseded, so it cannot replace another. {undo}")));
+            return Err(Error::conflict(format!(
+                "{new_ref} is itself superseded, so it cannot replace another. {undo}"
+            )));
         }
         None if old.audience.is_project() && !new.audience.is_project() => {
             return Err(Error::conflict(format!("Others see {old_ref} but not {new_ref}. Make that public first.")));
@@ -104,7 +109,8 @@ pub(crate) fn supersede(viewer: &Viewer, counts: &mut Counts, request: Supersede
     }
     let properties = request.reason.map(|reason| json!({ "reason": reason }).to_string());
     let draft = relation::Draft { r#type: relation::SUPERSEDES.into(), properties, created_by: None };
-    let relation = Relation::new(viewer, [Node::of(&new), Node::of(&old)], draft, time::now_micros())?.ensure(counts)?;
+    let relation =
+        Relation::new(viewer, [Node::of(&new), Node::of(&old)], draft, time::now_micros())?.ensure(counts)?;
     old.supersession = Some(Supersession { by: new_ref, relation: relation.id, at: time::now() });
     old.save_as_new_version()?;
     Ok(old)

@@ -95,6 +95,9 @@ impl Search<'_> {
             return Ok(());
         }
         let advice = "Narrow the search with direction, relationTypes or maxDepth.";
-        Err(Error::new("limit", format!("{} relations did not settle whether there is a path. {advice}", limits::WALK_STEPS)))
+        Err(Error::new(
+            "limit",
+            format!("{} relations did not settle whether there is a path. {advice}", limits::WALK_STEPS),
+        ))
     }
 }

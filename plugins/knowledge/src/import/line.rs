@@ -40,14 +40,19 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn unknown_type(&self) -> Error {
-        Error::invalid_argument(format!("Its type, {}, is not one that this format has.", self.json("type").map_or("none".into(), |json| quoted(json.trim_matches('"')))))
+        Error::invalid_argument(format!(
+            "Its type, {}, is not one that this format has.",
+            self.json("type").map_or("none".into(), |json| quoted(json.trim_matches('"')))
+        ))
     }
 }
 
 /// A string's text. Any other value is taken as it is written.
 pub(super) fn text_of(field: &str, json: &str) -> Result<String> {
     match json.starts_with('"') {
-        true => serde_json::from_str(json).map_err(|_| Error::invalid_argument(format!("{field} has half of a character."))),
+        true => {
+            serde_json::from_str(json).map_err(|_| Error::invalid_argument(format!("{field} has half of a character.")))
+        }
         false => Ok(json.to_owned()),
     }
 }

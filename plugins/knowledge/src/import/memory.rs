@@ -28,7 +28,10 @@ fn take_entity(intake: &mut Intake, line: &Line) -> Result<()> {
     let id = entity_id(&name);
     let items = line.json("observations").map_or_else(Vec::new, |json| {
         let list = serde_json::from_str::<Vec<&RawValue>>(json);
-        list.map_or_else(|_| vec![json], |items| items.into_iter().map(RawValue::get).filter(|it| *it != "null").collect())
+        list.map_or_else(
+            |_| vec![json],
+            |items| items.into_iter().map(RawValue::get).filter(|it| *it != "null").collect(),
+        )
     });
     let (mut entity, is_new) = match fate(&id)? {
         Fate::NeverImported => place(intake, line, &id)?,
