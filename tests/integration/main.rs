@@ -10,6 +10,7 @@ mod harness;
 mod http_server;
 mod hub;
 mod javascript;
+mod knowledge;
 mod ledger;
 mod limits;
 mod network;
