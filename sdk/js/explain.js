@@ -2,7 +2,7 @@
 
 import { isFailedCall } from "./calls.js";
 import { headline, inspect } from "./inspect.js";
-import { stackOf } from "./origins.js";
+import { placesOf, stackOf } from "./origins.js";
 import { USE_OPERATIONS } from "./require.js";
 import source from "./source.js";
 
@@ -14,7 +14,8 @@ const MAX_CAUSES = 3;
  * @type {[string[], string][]}
  */
 const ABSENT = [
-  [["fetch", "XMLHttpRequest", "WebSocket", "process", "Deno", "Bun", "fs", "__dirname"], USE_OPERATIONS],
+  [["fetch", "XMLHttpRequest", "WebSocket", "Deno", "Bun"], USE_OPERATIONS],
+  [["process", "fs", "__dirname", "__filename"], `Node's built-ins are not here; ${USE_OPERATIONS}`],
   [["Buffer"], "use Uint8Array with TextEncoder, toBase64() or Uint8Array.fromBase64()"],
   [["module", "exports"], "use `return` or `export default`"],
   [["window", "global", "self"], "use globalThis"],
@@ -68,7 +69,7 @@ function adviceFor({ name, message }, stackBytes) {
 /** @param {unknown} value */
 function location(value) {
   const lines = Array.from(stackOf(value).matchAll(/[( ]script:(\d+)/g), ([, line]) => Number(line));
-  if (lines.length === 0) return "";
+  if (lines.length === 0) return placesOf(value);
   if (isFailedCall(value)) {
     const names = [...String(value.operation).split(".").slice(-1), "batch", "call"];
     lines[0] = source.firstLineOfCall(names, lines[0]) ?? lines[0];

@@ -4,6 +4,7 @@ import native from "./native.js";
 
 // Only the latest few can be the one that ends a run.
 const MAX_REMEMBERED = 64;
+const MAX_PLACES = 4;
 
 /** @type {Map<unknown, Error>} */
 const origins = new Map();
@@ -27,6 +28,17 @@ export function thrown(value) {
  */
 export function stackOf(value) {
   return String((value instanceof Error ? value : origins.get(value))?.stack ?? "");
+}
+
+/**
+ * The files and lines that led to a value in a program of modules, such as ` (a.js:3)`, or "".
+ * @param {unknown} value
+ */
+export function placesOf(value) {
+  // Only the names of the author's modules start with a dot.
+  const frames = stackOf(value).matchAll(/(?:at |\()\.\/(.+?):(\d+)(?::\d+)?\)?$/gm);
+  const places = [...new Set(Array.from(frames, ([, file, line]) => `${file}:${line}`))].slice(0, MAX_PLACES);
+  return places.length > 0 ? ` (${places.join(", called from ")})` : "";
 }
 
 // A reason passes from promise to promise, and the first is where it came from.

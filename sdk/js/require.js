@@ -2,7 +2,7 @@
 
 import { tb } from "./tb.js";
 
-const SDK_NAMES = ["@witmoot/sdk", "@thoughtbox/sdk"];
+export const SDK_NAMES = ["@witmoot/sdk", "@thoughtbox/sdk"];
 
 export const USE_OPERATIONS =
   "a script has no files, network or packages of its own; " +

@@ -11,6 +11,7 @@ mod javascript;
 mod ledger;
 mod limits;
 mod network;
+mod notebook;
 mod places;
 mod plugins;
 mod sandbox;

@@ -7,15 +7,14 @@
 mod files;
 mod http;
 mod memory;
-mod modules;
 #[path = "../../engine/src/runtime/mod.rs"]
 mod runtime;
 
 use std::cell::{Cell, OnceCell};
 
-use rquickjs::{CatchResultExt, Function, Object, Persistent};
+use rquickjs::{CatchResultExt, Ctx, Exception, Function, Object, Persistent};
 
-use crate::runtime::{JavaScript, Text, prelude};
+use crate::runtime::{JavaScript, Text, loader, prelude};
 use crate::witmoot::host::log::{self, Level};
 use crate::witmoot::script::glue;
 
@@ -28,6 +27,7 @@ wit_bindgen::generate!({
 /// Each module comes after those that it imports.
 const MODULES: &[(&str, &str)] = prelude![
     "json",
+    "specifiers",
     "plugin/errors",
     "plugin/scalars",
     "plugin/memory",
@@ -64,15 +64,16 @@ impl Guest for Engine {
             engine.set("isBuilding", Function::new(ctx.clone(), || IS_BUILDING.get()))?;
             engine.set("crash", Function::new(ctx.clone(), |message: Text| -> () { crash(&message.0) }))?;
             engine.set("callImport", Function::new(ctx.clone(), glue::witmoot_call_import))?;
+            engine.set("readModule", Function::new(ctx.clone(), read_module))?;
             files::add_to(&engine)?;
             http::add_to(&engine)?;
             memory::add_to(&engine)?;
-            modules::add_to(&engine)?;
+            loader::add_to(&engine)?;
             runtime::declare_native(ctx, "plugin/engine", engine)?;
             Ok(Persistent::save(ctx, runtime::load(ctx, MODULES)?))
         });
         // Only now, as the prelude's own modules are found without it.
-        javascript.context.runtime().set_loader(modules::Prelude, modules::Prelude);
+        javascript.context.runtime().set_loader(loader::Prelude, loader::Prelude);
         ENGINE.with(|engine| {
             engine.get_or_init(|| Box::leak(Box::new(Engine { javascript, main })));
         });
@@ -108,6 +109,10 @@ impl Engine {
             })
         })
     }
+}
+
+fn read_module(ctx: Ctx<'_>, path: Text) -> rquickjs::Result<Option<String>> {
+    glue::witmoot_read_module(&path.0).map_err(|why| Exception::throw_message(&ctx, &why))
 }
 
 /// The host quotes a guest's last lines when it reports that the guest ended.

@@ -1,10 +1,9 @@
 // A plugin's own errors, and wording a failure so that it leads to the author's file and line.
 
 import { headline, inspect } from "../inspect.js";
-import { stackOf } from "../origins.js";
+import { placesOf } from "../origins.js";
 import engine from "./engine.js";
 
-const MAX_PLACES = 4;
 const MAX_CAUSES = 3;
 
 /** A failure that the caller is meant to see. */
@@ -46,9 +45,5 @@ export function explain(value) {
 /** @param {unknown} value */
 function summary(value) {
   const text = value instanceof Error ? headline(value) : `Uncaught ${inspect(value)}`;
-  // Only the names of the author's modules start with a dot.
-  const frames = stackOf(value).matchAll(/(?:at |\()\.\/(.+?):(\d+)(?::\d+)?\)?$/gm);
-  const places = [...new Set(Array.from(frames, ([, file, line]) => `${file}:${line}`))].slice(0, MAX_PLACES);
-  const coded = hasCode(value) ? `${text} [${value.code}]` : text;
-  return places.length > 0 ? `${coded} (${places.join(", called from ")})` : coded;
+  return (hasCode(value) ? `${text} [${value.code}]` : text) + placesOf(value);
 }

@@ -1,5 +1,6 @@
 // Finds the modules that a plugin imports. A project's module is named by its path, after `./`.
 
+import { candidates, isRelative, join } from "../specifiers.js";
 import engine from "./engine.js";
 import { imported } from "./imports.js";
 
@@ -20,26 +21,21 @@ function resolve(importer, specifier) {
   if (!importer.startsWith("./")) return specifier.startsWith("./") ? find(specifier) ?? specifier : specifier;
   if (specifier === SDK) return "witmoot/plugin/sdk.js";
   const refusal = (/** @type {string} */ why) => new Error(`${importer.slice(2)} cannot import "${specifier}": ${why}`);
-  if (!/^\.\.?(\/|$)/.test(specifier)) {
+  if (!isRelative(specifier)) {
     if (Object.keys(imported(specifier)).length > 0) return INTERFACE + specifier;
     if (specifier.startsWith("node:")) throw refusal(`a plugin does not run on Node; use \`fetch\` and "${SDK}"`);
     throw refusal(specifier.includes(":") ? "the plugin's world imports no such interface" : BUNDLE);
   }
-  const parts = importer.split("/").slice(0, -1);
-  for (const part of specifier.split("/")) {
-    if (part === ".." && parts.pop() === ".") throw refusal("it is outside the project's folder");
-    if (!["", ".", ".."].includes(part)) parts.push(part);
-  }
-  const name = find(parts.join("/"));
+  const path = join(importer, specifier);
+  if (path === undefined) throw refusal("it is outside the project's folder");
+  const name = find(path);
   if (name !== undefined) return name;
   throw refusal(engine.isBuilding() ? "there is no such module" : "it was not built in; import it at the top level");
 }
 
 /** @param {string} path */
 function find(path) {
-  const endings = ["", ".js", ".ts", "/index.js", "/index.ts"];
-  // TypeScript's imports name the JavaScript that a file would become.
-  for (const name of [...endings.map((ending) => path + ending), path.replace(/js$/, "ts")]) {
+  for (const name of candidates(path)) {
     if (found.has(name)) return name;
     const source = engine.isBuilding() ? engine.readModule(name.slice(2)) : undefined;
     if (source === undefined) continue;

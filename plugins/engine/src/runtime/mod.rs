@@ -1,6 +1,7 @@
 //! QuickJS with the web's globals and an event loop, made to be snapshotted.
 
 mod entropy;
+pub(crate) mod loader;
 mod plain_json;
 mod rejections;
 mod web;

@@ -8,19 +8,20 @@ use oxc_span::GetSpan;
 use super::edits::Edits;
 
 pub(super) fn insert<'a>(program: &Program<'a>, edits: &mut Edits<'a>) {
-    Hooks { edits, unmarked: None, has_prelude: true }.visit_program(program);
+    Hooks { edits, unmarked: None, throws: true, imports: true }.visit_program(program);
 }
 
-/// Adds only what needs no `$witmoot`.
-pub(super) fn mark_lines<'a>(program: &Program<'a>, edits: &mut Edits<'a>) {
-    Hooks { edits, unmarked: None, has_prelude: false }.visit_program(program);
+/// For a module, which keeps its own `import()`. Only `throws` needs `$witmoot`.
+pub(super) fn mark_lines<'a>(program: &Program<'a>, edits: &mut Edits<'a>, throws: bool) {
+    Hooks { edits, unmarked: None, throws, imports: false }.visit_program(program);
 }
 
 struct Hooks<'a, 'e> {
     edits: &'e mut Edits<'a>,
     /// Where the enclosing statement starts, until it has been marked.
     unmarked: Option<u32>,
-    has_prelude: bool,
+    throws: bool,
+    imports: bool,
 }
 
 impl Hooks<'_, '_> {
@@ -59,7 +60,7 @@ impl<'a> VisitJs<'a> for Hooks<'a, '_> {
 
     /// A thrown value that is not an `Error` has no stack to take a line from.
     fn visit_throw_statement(&mut self, statement: &ThrowStatement<'a>) {
-        if !self.has_prelude {
+        if !self.throws {
             return walk_js::walk_throw_statement(self, statement);
         }
         let value = statement.argument.span();
@@ -69,7 +70,7 @@ impl<'a> VisitJs<'a> for Hooks<'a, '_> {
     }
 
     fn visit_import_expression(&mut self, import: &ImportExpression<'a>) {
-        if self.has_prelude {
+        if self.imports {
             self.edits.replace(import.span.start, import.span.start + "import".len() as u32, " $witmoot.import");
         }
         walk_js::walk_import_expression(self, import);

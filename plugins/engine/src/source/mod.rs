@@ -12,13 +12,14 @@ mod modules;
 mod parse;
 mod plugin_module;
 mod typescript;
+mod value_names;
 
 use std::fmt;
 
 use oxc_allocator::Allocator;
 
 use self::edits::Edits;
-pub(crate) use self::plugin_module::prepare_module;
+pub(crate) use self::plugin_module::{prepare_module, prepare_script_module};
 
 /// Enough for the syntax tree of a long script; it grows for a longer one.
 const ARENA_BYTES: usize = 256 << 10;

@@ -1,38 +1,53 @@
-//! Readies one module of a plugin. Unlike a script, it keeps its imports and exports.
+//! Readies one module of a plugin or a notebook. Unlike a script, it keeps its imports and exports.
+
+use std::collections::HashSet;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{ExportDefaultDeclarationKind, ExportSpecifier, ImportDeclarationSpecifier, Statement};
 use oxc_span::{GetSpan, SourceType, Span};
 
 use super::edits::{Edits, next_token};
-use super::{SyntaxError, hooks, parse, typescript};
+use super::{SyntaxError, hooks, parse, typescript, value_names};
 
 pub(crate) fn prepare_module(path: &str, source: &str) -> Result<String, String> {
-    let is_typescript = path.ends_with(".ts") || path.ends_with(".mts");
-    prepare(source, is_typescript).map_err(|error| format!("SyntaxError: {} ({path}:{})", error.message, error.line))
+    prepare(path, source, false).map_err(|error| format!("SyntaxError: {}", placed(&error, path)))
 }
 
-fn prepare(source: &str, is_typescript: bool) -> Result<String, SyntaxError> {
+/// For a module that runs as a script does, with the global `$witmoot`. The error is a `SyntaxError`'s message.
+pub(crate) fn prepare_script_module(path: &str, source: &str) -> Result<String, String> {
+    prepare(path, source, true).map_err(|error| placed(&error, path))
+}
+
+fn placed(error: &SyntaxError, path: &str) -> String {
+    format!("{} ({path}:{})", error.message, error.line)
+}
+
+fn prepare(path: &str, source: &str, marks_throws: bool) -> Result<String, SyntaxError> {
+    let is_typescript = path.ends_with(".ts") || path.ends_with(".mts");
     let arena = Allocator::new();
     let language = if is_typescript { SourceType::ts().with_module(true) } else { SourceType::mjs() };
     let program = parse::parse_as(&arena, source, language)?;
     let mut edits = Edits::new(source);
-    hooks::mark_lines(&program, &mut edits);
+    hooks::mark_lines(&program, &mut edits, marks_throws);
     if is_typescript {
         typescript::strip(&program, &mut edits)?;
-        program.body.iter().for_each(|statement| erase_types(statement, &mut edits));
+        let values = value_names::used_in(&program);
+        program.body.iter().for_each(|statement| erase_types(statement, &values, &mut edits));
     }
     let mut module = String::with_capacity(source.len());
     edits.apply(&mut module);
     Ok(module)
 }
 
-/// Erases the types that a statement imports or exports.
-fn erase_types(statement: &Statement<'_>, edits: &mut Edits<'_>) {
+/// Erases the types that a statement imports or exports. As in `tsc`, a name that is never used as a
+/// value is taken for one.
+fn erase_types(statement: &Statement<'_>, values: &HashSet<&str>, edits: &mut Edits<'_>) {
     let is_only_types = match statement {
         Statement::ImportDeclaration(import) => {
             for specifier in import.specifiers.iter().flatten() {
-                if matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(it) if it.import_kind.is_type()) {
+                if let ImportDeclarationSpecifier::ImportSpecifier(named) = specifier
+                    && (named.import_kind.is_type() || !values.contains(named.local.name.as_str()))
+                {
                     erase_specifier(specifier.span(), edits);
                 }
             }

@@ -1,12 +1,11 @@
-//! Hands QuickJS's questions about modules to `sdk/js/plugin/modules.js`.
+//! Hands QuickJS's questions about modules to the functions that the prelude gives `setLoader`.
 
 use std::cell::RefCell;
 
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
-use rquickjs::{Ctx, Exception, Function, Module, Object, Persistent, Result};
+use rquickjs::{Ctx, Function, Module, Object, Persistent, Result};
 
-use crate::runtime::Text;
-use crate::witmoot::script::glue;
+use super::Text;
 
 #[derive(Clone)]
 struct Hooks {
@@ -20,13 +19,8 @@ thread_local! {
 
 pub(crate) struct Prelude;
 
-pub(crate) fn add_to(engine: &Object<'_>) -> Result<()> {
-    engine.set("readModule", Function::new(engine.ctx().clone(), read_module))?;
-    engine.set("setLoader", Function::new(engine.ctx().clone(), set_loader))
-}
-
-fn read_module(ctx: Ctx<'_>, path: Text) -> Result<Option<String>> {
-    glue::witmoot_read_module(&path.0).map_err(|why| Exception::throw_message(&ctx, &why))
+pub(crate) fn add_to(native: &Object<'_>) -> Result<()> {
+    native.set("setLoader", Function::new(native.ctx().clone(), set_loader))
 }
 
 fn set_loader<'js>(ctx: Ctx<'js>, resolve: Function<'js>, source_of: Function<'js>) {
