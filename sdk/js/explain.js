@@ -25,6 +25,7 @@ const ABSENT = [
 /**
  * @param {unknown} value What was thrown.
  * @param {number} stackBytes The `stack` limit.
+ * @returns {string}
  */
 export function explain(value, stackBytes) {
   let text = summary(value, stackBytes) + location(value);

@@ -3,6 +3,7 @@
 //! - `runtime` is QuickJS with the web's globals and an event loop. It knows nothing of agents.
 //! - `host` gives the prelude in `sdk/js` the world's imports.
 //! - `source` turns what an agent wrote into one JavaScript function.
+//! - `modules` runs ES modules that import each other, as a notebook's cells do.
 //! - `compiled` keeps one script in the snapshot, for `witmoot script build`.
 //!
 //! The host snapshots memory after `initialize` and throws each instance away after one `evaluate`.
@@ -17,7 +18,7 @@ mod source;
 use std::cell::OnceCell;
 
 use rquickjs::context::EvalOptions;
-use rquickjs::{CatchResultExt, Function, Object, Persistent};
+use rquickjs::{CatchResultExt, Ctx, Function, Object, Persistent, Value};
 
 use crate::runtime::{JavaScript, Text, prelude};
 
@@ -84,31 +85,11 @@ impl Guest for Engine {
         let engine = ENGINE.with(|engine| engine.get().copied()).ok_or("the engine was not initialized")?;
         let source = engine.source.get_or_init(|| source);
         let function = engine.parser.to_function(source).map_err(|error| error.to_string())?;
-        let stack_bytes = engine.javascript.begin_run(options.seed, options.stack_bytes);
-        engine.javascript.with(|ctx| {
-            let run = || -> rquickjs::Result<Result<String, String>> {
-                let mut how = EvalOptions::default();
-                how.strict = false;
-                how.filename = Some("script".into());
-                // `run` takes the function, or the syntax error that QuickJS found in it.
-                let compiled = ctx.eval_with_options(function, how).unwrap_or_else(|_| ctx.catch());
-                let run = engine.run.clone().restore(&ctx)?;
-                let reply: Object = run.call((compiled, stack_bytes, options.thoughtbox_catalog)).or_else(|error| {
-                    // QuickJS throws some errors, such as a string that is too long, past every `catch`.
-                    match ctx.catch() {
-                        escaped if escaped.is_uncatchable_error() => run.call((escaped, stack_bytes)),
-                        other if error.is_exception() => Err(ctx.throw(other)),
-                        _ => Err(error),
-                    }
-                })?;
-                Ok(match reply.get::<_, Option<Text>>("error")? {
-                    Some(error) => Err(error.0),
-                    None => Ok(reply.get::<_, Text>("result")?.0),
-                })
-            };
-            run().catch(&ctx).unwrap_or_else(|error| {
-                Err(format!("the script broke a built-in that is needed to finish it: {}", error.to_string().trim()))
-            })
+        engine.finish(options, |ctx| {
+            let mut how = EvalOptions::default();
+            how.strict = false;
+            how.filename = Some("script".into());
+            Ok(ctx.eval_with_options(function, how).unwrap_or_else(|_| ctx.catch()))
         })
     }
 
@@ -126,6 +107,38 @@ impl Guest for Engine {
 
     fn prepare_module(path: String, source: String) -> Result<String, String> {
         source::prepare_module(&path, &source)
+    }
+}
+
+impl Engine {
+    /// Runs a script to its end. `script` gives its function, or the syntax error that QuickJS found in it.
+    fn finish(
+        &self,
+        options: Options,
+        script: impl for<'js> FnOnce(&Ctx<'js>) -> rquickjs::Result<Value<'js>>,
+    ) -> Result<String, String> {
+        let stack_bytes = self.javascript.begin_run(options.seed, options.stack_bytes);
+        self.javascript.with(|ctx| {
+            let run = || -> rquickjs::Result<Result<String, String>> {
+                let compiled = script(&ctx)?;
+                let run = self.run.clone().restore(&ctx)?;
+                let reply: Object = run.call((compiled, stack_bytes, options.thoughtbox_catalog)).or_else(|error| {
+                    // QuickJS throws some errors, such as a string that is too long, past every `catch`.
+                    match ctx.catch() {
+                        escaped if escaped.is_uncatchable_error() => run.call((escaped, stack_bytes)),
+                        other if error.is_exception() => Err(ctx.throw(other)),
+                        _ => Err(error),
+                    }
+                })?;
+                Ok(match reply.get::<_, Option<Text>>("error")? {
+                    Some(error) => Err(error.0),
+                    None => Ok(reply.get::<_, Text>("result")?.0),
+                })
+            };
+            run().catch(&ctx).unwrap_or_else(|error| {
+                Err(format!("the script broke a built-in that is needed to finish it: {}", error.to_string().trim()))
+            })
+        })
     }
 }
 

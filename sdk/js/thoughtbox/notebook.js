@@ -1,7 +1,7 @@
 // Thoughtbox's `tb.notebook`.
 
 import { TextEncoder } from "../encoding.js";
-import { everyItem, given, native, unsupported } from "./native.js";
+import { everyItem, given, invalid, native, unsupported } from "./native.js";
 
 /** As much as `files.read` gives. The notebook's own limits are lower, and refuse more. */
 const WHOLE_FILE = { maxBytes: 8 * 2 ** 20, limit: 2 ** 32 - 1 };
@@ -80,8 +80,7 @@ export const notebook = {
 
   async load({ path, content, notebookId } = {}) {
     if (Object.keys(given({ path, content, notebookId })).length !== 1) {
-      const message = "tb.notebook.load takes exactly one of path, content and notebookId";
-      throw Object.assign(new Error(message), { code: "invalid-argument" });
+      throw invalid("tb.notebook.load takes exactly one of path, content and notebookId");
     }
     if (notebookId !== undefined && notebookId !== null) return summary(await find(notebookId));
     content ??= (await native("files.read", { path, ...WHOLE_FILE })).content;

@@ -79,7 +79,7 @@ fn bad_input_is_named_and_writes_nothing() {
             ("document.delete({ notebookId: 'x'.repeat(9999) })", "not-found", "no notebook"),
             ("document.get({ notebookId, after: 'gone' })", "not-found", "\"gone\""),
             ("document.list({ limit: 1001 })", invalid, "1001"),
-            ("document.list({ after: 'nonsense' })", invalid, "after"),
+            ("document.list({ after: 'nonsense' })", invalid, "cursor"),
             ("add('poem', 'x')", invalid, "poem"),
             ("add('code', '1', { filename: 'a.js' })", "conflict", "\"a.js\""),
             ("add('package', '{}')", "conflict", "package.json"),
