@@ -14,6 +14,7 @@ mod knowledge;
 mod ledger;
 mod limits;
 mod network;
+mod notebook;
 mod places;
 mod plugins;
 mod sandbox;
