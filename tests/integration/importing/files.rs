@@ -9,7 +9,7 @@ use crate::harness::Witmoot;
 
 /// The ways in which an editor may save a text.
 pub(super) fn savings(text: &str) -> [Vec<u8>; 4] {
-    let windows = format!("\u{feff}\r\n{}\r\n\r\n", text.replace('\n', "\r\n\r\n"));
+    let windows = format!("\u{feff}\r\n{}\r\n\r\n", text.replace("}\n", "}\n\n").replace('\n', "\r\n"));
     let utf16 = |unit: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(unit).collect();
     [text.into(), windows.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
 }

@@ -166,7 +166,7 @@ fn payloads_are_kept_whether_or_not_they_are_valid() {
 fn odd_numbers_times_and_names_are_mended() {
     let witmoot = Witmoot::new();
     put(&witmoot, &format!("{SESSIONS}/s/manifest.json"), manifest(&"长".repeat(600)));
-    put_thought(&witmoot, "s", 1, json!({"thoughtNumber": null}));
+    put_thought(&witmoot, "s", 1, json!({"thoughtNumber": null, "totalThoughts": "9"}));
     put_thought(&witmoot, "s", 2, json!({"timestamp": "yesterday"}));
     put(&witmoot, &format!("{SESSIONS}/s/2.5.json"), node(3, json!({"thoughtNumber": 2.5})));
     put(&witmoot, &format!("{SESSIONS}/s/1e+300.json"), node(4, json!({"thoughtNumber": 1e300})));
@@ -204,6 +204,7 @@ fn odd_numbers_times_and_names_are_mended() {
             [6, "Thought 6", time(6), "s:3"],
         ])
     );
+    assert_eq!(run(&witmoot, r#"return (await all("s"))[0].totalThoughts"#), 9);
     let again = import(&witmoot);
     assert_eq!((counts(&again), &again["repaired"]), ([0, 7], &json!([])));
     check_every_operation(&witmoot);

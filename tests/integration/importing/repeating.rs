@@ -101,10 +101,11 @@ fn an_import_that_was_cut_short_is_finished_by_the_next() {
     put_session(&witmoot, "s", THOUGHTS);
     // With small chunks, most of the work is still to do when the signal comes.
     let cut_short = |signal: &str| {
-        let entries = witmoot.timeline().len();
+        let last_entry = || witmoot.ok(&["timeline", "--json", "--limit", "1"]);
+        let before = last_entry();
         let mut command = witmoot.command(&["import", "thoughtbox", "source", "--json"]);
-        let mut child = command.env("WITMOOT_LIMIT_INPUT", "1000").spawn().unwrap();
-        while witmoot.timeline().len() == entries {
+        let mut child = command.env("WITMOOT_LIMIT_INPUT", "700").spawn().unwrap();
+        while last_entry() == before {
             assert!(child.try_wait().unwrap().is_none(), "{:?}", child.wait_with_output());
         }
         assert!(std::process::Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());

@@ -48,7 +48,7 @@ impl Node {
             number,
             branch_id,
             micros: data.take_time("timestamp"),
-            total_thoughts: data.take("totalThoughts").unwrap_or(0).min(limits::NUMBER),
+            total_thoughts: take_number(&mut data, "totalThoughts").map_or(0, |total| limits::NUMBER.min(total as u32)),
             next_thought_needed: data.take("nextThoughtNeeded").unwrap_or(true),
             is_revision: data.take("isRevision").unwrap_or_else(|| data.has("revisesThought")),
             rest: data,
