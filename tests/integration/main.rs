@@ -9,6 +9,7 @@ mod grants;
 mod harness;
 mod http_server;
 mod hub;
+mod importing;
 mod javascript;
 mod knowledge;
 mod ledger;
