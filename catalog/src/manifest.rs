@@ -139,7 +139,8 @@ impl Manifest {
         let mut names = names.chain(self.prompts.keys()).chain(self.resources.keys());
         if let Some(name) = names.find(|name| !is_kebab(name)) {
             return Err(invalid!(
-                "the manifest's name {name:?} must be at most 64 lower-case letters, digits and hyphens, like `my-name`"
+                "the manifest's name {name:?} must start with a letter, and have up to 64 lower-case letters, \
+                 digits and hyphens, like `my-name`"
             ));
         }
         if RESERVED_NAMES.contains(&fold(&self.name).as_str()) {
@@ -217,6 +218,12 @@ mod tests {
             ("name = \"a\"\n[permissions]\nnetwrok = []", "line 5: unknown field `netwrok`"),
             ("name = \"My Plugin\"", "lower-case"),
             ("name = \"batch\"", "reserved"),
+            ("name = \"2fast\"", "start with a letter"),
+            ("name = “a”", "in `name = “a”`; use straight quotes"),
+            ("name\u{a0}= \"a\"", "no-break space"),
+            ("name = \"C:\\Users\"", "single quotes"),
+            ("name = \"a\"\n[permissions]\nfiles=true", "give \"read\" or \"read-write\""),
+            ("name = \"a\"\n[permissions]\nnetwork = \"https://a.test\"", "[brackets]"),
             ("name = \"a\"\n[permissions]\nnetwork = [\"{url}\"]", "[settings.url]"),
             ("name = \"a\"\n[permissions]\nnetwork = [\"example.com\"]", "https://"),
             ("name = \"a\"\n[collections.c]\nindexes.i = []", "no fields"),

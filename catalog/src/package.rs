@@ -37,7 +37,12 @@ pub(crate) struct Section<'a> {
 impl<'a> Package<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self, Invalid> {
         let package = Self::read_if_packed(bytes)?;
-        package.ok_or_else(|| invalid!("the component has no manifest; add one with `witmoot plugin pack`"))
+        package.ok_or_else(|| {
+            invalid!(
+                "the component has no manifest; add one with `witmoot plugin pack`, or if it is a compiled script, \
+                 share the file and run it with `witmoot exec`"
+            )
+        })
     }
 
     /// None for a component with no manifest, such as a compiled script.

@@ -18,7 +18,29 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, Invalid> {
 pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Invalid> {
     toml::from_str(text).map_err(|error| {
         let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        invalid!("line {line}: {}", error.message().trim_end().replace('\n', "; "))
+        let (problem, written) = (error.message().trim_end().replace('\n', "; "), text.lines().nth(line - 1));
+        let written = written.filter(|_| error.span().is_some_and(|span| !span.is_empty() || span.start > 0));
+        let Some(written) = written.map(str::trim).filter(|written| !written.is_empty()) else {
+            return invalid!("line {line}: {problem}");
+        };
+        let advice = advice(written, &problem).map_or(String::new(), |advice| format!("; {advice}"));
+        invalid!("line {line}: {problem}, in `{written:.80}`{advice}")
+    })
+}
+
+/// For slips that the parser's own words do not explain.
+fn advice(written: &str, problem: &str) -> Option<&'static str> {
+    Some(match written.split(['=', ' ']).next() {
+        _ if written.contains('\u{a0}') => "replace its no-break space with a plain one",
+        _ if problem.contains("quot") && written.contains(['“', '”', '‘', '’']) => "use straight quotes",
+        _ if written.contains('\\') && (problem.contains("escape") || problem.contains("unicode")) => {
+            "put text that has backslashes in single quotes"
+        }
+        _ if problem.contains("expected a sequence") => "put the value in [brackets]",
+        _ if problem.contains("invalid type: string") => "leave out the quotes",
+        Some("version") => "give three numbers in quotes, such as \"1.0.0\"",
+        Some("files") => "give \"read\" or \"read-write\"",
+        _ => return None,
     })
 }
 

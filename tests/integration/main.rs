@@ -20,6 +20,7 @@ mod places;
 mod plugins;
 mod sandbox;
 mod scripts;
+mod slips;
 mod thoughtbox;
 mod thoughts;
 mod trust;

@@ -11,6 +11,7 @@ const MAX_TEXT_BYTES: usize = 4 << 20;
 
 /// Reads a file, or standard input for `-`. It stops one byte past `limit`, so the caller can refuse it.
 pub(crate) fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    ensure!(!path.is_dir(), "cannot read {}: it is a folder; name a file", path.display());
     let mut bytes = Vec::new();
     let mut read = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
     let done = match path.as_os_str() == "-" {

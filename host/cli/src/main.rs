@@ -3,6 +3,7 @@
 mod commands;
 mod config;
 mod input;
+mod output;
 mod project;
 mod site;
 mod terminal;

@@ -32,11 +32,21 @@ pub(crate) fn say_table(rows: &[Vec<String>]) -> io::Result<()> {
     })
 }
 
+/// A question that there was no terminal to ask on.
+#[derive(Debug)]
+pub(crate) struct Unconfirmed(String);
+
+impl std::fmt::Display for Unconfirmed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} Pass --yes to confirm; nothing was changed", self.0)
+    }
+}
+
 pub(crate) fn confirm(question: &str, already_agreed: bool) -> Result<()> {
     if already_agreed {
         return Ok(());
     } else if !io::stdin().is_terminal() {
-        bail!("{question} Pass --yes to confirm; nothing was changed");
+        bail!(Unconfirmed(question.to_owned()));
     }
     write!(io::stderr(), "{} [y/N] ", harmless(question))?;
     let mut answer = String::new();

@@ -1,5 +1,7 @@
 //! A plugin's world: what its author wrote, with all of the host's interfaces added.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use wit_parser::{
     CloneMaps, Function, FunctionKind, InterfaceId, LiveTypes, PackageId, Resolve, SourceMap, TypeDefKind,
@@ -64,7 +66,9 @@ fn push_project(resolve: &mut Resolve, host: PackageId, packages: &[WitPackage])
     let main = groups.next().context("the project has no WIT")??;
     let mut dependencies = groups.collect::<Result<Vec<_>>>()?;
     // An editor may need a copy of `witmoot:host`. The binary's own is the one that counts.
-    dependencies.retain(|group| group.main.name != resolve.packages[host].name);
+    // Of a built-in plugin's, the project's copy comes first.
+    let mut seen = HashSet::from([resolve.packages[host].name.clone(), main.main.name.clone()]);
+    dependencies.retain(|group| seen.insert(group.main.name.clone()));
     let package = resolve.push_groups(main, dependencies);
     let package = package.map_err(|error| anyhow!("the WIT is wrong: {}", resolve.render_error(&error.into())))?;
     let world = resolve.select_world(&[package], None).or_else(|_| resolve.select_world(&[package], Some("plugin")));

@@ -49,9 +49,9 @@ pub struct Grants {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Obstacle {
     Manifest,
-    /// The choices for the plugin, or the ceiling, or both.
+    /// The ceiling alone if the plugin has been `granted` the origin.
     Operator {
-        ceiling: bool,
+        granted: bool,
     },
 }
 
@@ -87,6 +87,10 @@ impl Choices {
 
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub(crate) fn denies(&self, origin: &Origin) -> bool {
+        self.deciding(origin).is_some_and(|(_, allowed)| !allowed)
     }
 
     fn deciding(&self, origin: &Origin) -> Option<&(Origins, bool)> {
@@ -140,8 +144,7 @@ impl Grants {
             Some((_, allowed)) => *allowed,
             None => is_named,
         };
-        let ceiling = self.ceiling.deciding(origin).is_some_and(|(_, allowed)| !allowed);
-        (ceiling || !granted).then_some(Obstacle::Operator { ceiling })
+        (!granted || self.ceiling.denies(origin)).then_some(Obstacle::Operator { granted })
     }
 }
 
@@ -164,17 +167,17 @@ mod tests {
         for (asked, chosen, ceiling, url, expected) in [
             (api, &[][..], &[][..], api, None),
             (api, &[("*", true)], &[], "https://other.test", Some(Manifest)),
-            (below, &[(api, false)], &[], "https://api.example.com.", Some(Operator { ceiling: false })),
+            (below, &[(api, false)], &[], "https://api.example.com.", Some(Operator { granted: false })),
             (below, &[("*", false), (api, true)], &[], api, None),
-            (below, &[("*", false), (api, true)], &[], "https://www.example.com", Some(Operator { ceiling: false })),
-            (below, &[(api, true), ("*", false)], &[], api, Some(Operator { ceiling: false })),
-            ("*", &[], &[], api, Some(Operator { ceiling: false })),
-            ("*", &[], &[("*", true)], api, Some(Operator { ceiling: false })),
+            (below, &[("*", false), (api, true)], &[], "https://www.example.com", Some(Operator { granted: false })),
+            (below, &[(api, true), ("*", false)], &[], api, Some(Operator { granted: false })),
+            ("*", &[], &[], api, Some(Operator { granted: false })),
+            ("*", &[], &[("*", true)], api, Some(Operator { granted: false })),
             ("*", &[("*", true)], &[], api, None),
-            ("*", &[("*", true)], &[], "http://localhost.:80", Some(Operator { ceiling: false })),
-            ("*", &[("*", true)], &[], "http://[::ffff:10.0.0.1]", Some(Operator { ceiling: false })),
+            ("*", &[("*", true)], &[], "http://localhost.:80", Some(Operator { granted: false })),
+            ("*", &[("*", true)], &[], "http://[::ffff:10.0.0.1]", Some(Operator { granted: false })),
             ("*", &[("http://10.0.0.1", true)], &[], "http://10.0.0.1", None),
-            (api, &[], &[("*", false)], api, Some(Operator { ceiling: true })),
+            (api, &[], &[("*", false)], api, Some(Operator { granted: true })),
             (api, &[], &[("*", false), (below, true)], api, None),
         ] {
             let asked = Permissions { network: vec![asked.to_owned().try_into().unwrap()], ..Permissions::default() };

@@ -47,7 +47,12 @@ pub(crate) fn state_problem(wording: &Wording, agent: &Agent) -> Result<Statemen
 
 /// Writes in the workspace's session, and leaves that as open, closed or archived as it was: it may be
 /// somebody's current one.
-pub(crate) fn record_merge(workspace: &mut Workspace, agent: &Agent, proposal_id: &str, text: &str) -> Result<Recorded> {
+pub(crate) fn record_merge(
+    workspace: &mut Workspace,
+    agent: &Agent,
+    proposal_id: &str,
+    text: &str,
+) -> Result<Recorded> {
     let session = match session_of(workspace)? {
         Some(session) => session,
         None => {
@@ -93,7 +98,8 @@ pub(crate) fn find(session_id: Option<&str>, branch: Option<&str>, number: u32) 
 
 pub(crate) fn require(session_id: &str, branch: Option<&str>, number: u32) -> Result<Entry> {
     find(Some(session_id), branch, number)?.ok_or_else(|| {
-        let id = [Some(session_id), branch, Some(&number.to_string())].into_iter().flatten().collect::<Vec<_>>().join(":");
+        let id =
+            [Some(session_id), branch, Some(&number.to_string())].into_iter().flatten().collect::<Vec<_>>().join(":");
         Error::not_found(format!(
             "There is no thought {:?}. thought.session.get lists a session's thoughts.",
             input::excerpt(&id)

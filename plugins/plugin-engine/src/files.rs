@@ -90,7 +90,8 @@ fn attempt<T>(ctx: &Ctx<'_>, verb: &str, path: &str, outcome: io::Result<T>) -> 
     outcome.or_else(|error| {
         let (code, reason) = match wasip2::filesystem::preopens::get_directories().is_empty() {
             true => ("denied", "the plugin has no files; its manifest must ask for `files` under [permissions]".into()),
-            false => (code_of(&error), error.to_string()),
+            // WASI's numbers are not the system's, so they would mislead.
+            false => (code_of(&error), error.to_string().split(" (os error").next().unwrap_or_default().to_owned()),
         };
         let exception = Exception::from_message(ctx.clone(), &format!("cannot {verb} {path}: {reason}"))?;
         exception.set("code", code)?;

@@ -92,10 +92,14 @@ fn send(method: Method, url: &Url, headers: &Headers, body: Option<&str>, max_by
     };
     let request = http::Request::new(method, url.as_str()).response_limit(max_bytes.into());
     let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value.as_str()));
-    match body {
+    let sent = match body {
         Some(body) => request.body(body).send(),
         None => request.send(),
-    }
+    };
+    sent.map_err(|mut error| {
+        error.message.extend(error.message.ends_with(&format!(" {max_bytes} bytes.")).then_some(" Raise maxBytes."));
+        error
+    })
 }
 
 fn describe(response: http::Response, url: Url) -> Response {
@@ -104,7 +108,9 @@ fn describe(response: http::Response, url: Url) -> Response {
         let all = headers.entry(name.to_ascii_lowercase()).or_default();
         all.extend([if all.is_empty() { "" } else { ", " }, &String::from_utf8_lossy(value)]);
     }
-    let text = decode(&response.body, response.header("content-type").unwrap_or_default());
+    // Some servers compress though nobody asked them to.
+    let is_plain = response.header("content-encoding").is_none_or(|coding| coding.eq_ignore_ascii_case("identity"));
+    let text = decode(&response.body, response.header("content-type").unwrap_or_default()).filter(|_| is_plain);
     let base64 = text.is_none().then(|| base64::engine::general_purpose::STANDARD.encode(&response.body));
     Response { status: response.status, url: url.into(), headers: Value::from_iter(headers).to_string(), text, base64 }
 }

@@ -86,6 +86,23 @@ fn a_publisher_rotates_its_key_and_keeps_its_names() {
 }
 
 #[test]
+fn a_release_signed_again_keeps_the_version_to_roll_back_to() {
+    let witmoot = Witmoot::new();
+    witmoot.publisher("acme");
+    witmoot.ok(&["trust", "add", "acme", &witmoot.key("next")]);
+    for (version, key) in [("1.0.0", "acme"), ("1.1.0", "acme"), ("1.1.0", "next")] {
+        witmoot.install_keeper(&manifest(version, ""), key);
+    }
+    witmoot.ok(&["plugin", "rollback", "keeper", "--yes"]);
+    assert_eq!(witmoot.keeper_version(), "1.0.0");
+
+    witmoot.follow_advice(
+        &witmoot.refuse_keeper(&manifest("2.0.0", ""), "").replace("release keeper", "release keeper --yes"),
+    );
+    witmoot.install_keeper(&manifest("2.0.0", ""), "next");
+}
+
+#[test]
 fn a_revoked_publishers_plugins_stop_and_others_go_on() {
     let witmoot = Witmoot::new().with_guest("probe", "");
     witmoot.publisher("acme");

@@ -168,7 +168,9 @@ fn allowed(grants: &Grants) -> Vec<String> {
     // Denials matter only after something that they take from.
     let rules = network.network.iter().skip_while(|(_, allowed)| !allowed);
     lines.extend(rules.map(|(origins, allowed)| match (origins, allowed) {
-        (Origins::Any, true) => "reach any origin that its manifest allows, and of `*` the public ones".into(),
+        (Origins::Any, true) => {
+            "reach the origins that its manifest names, and any public one if it asks for `*`".into()
+        }
         (_, true) => format!("reach {origins}"),
         (_, false) => format!("but not reach {origins}"),
     }));

@@ -1,6 +1,5 @@
 //! `script build`, and building a JavaScript plugin.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,6 +7,7 @@ use clap::Subcommand;
 use witmoot_javascript::Toolchain;
 use witmoot_runtime::Component;
 
+use crate::output::write_component;
 use crate::site::{self, SCRIPT_ENGINE, Site};
 use crate::terminal::say;
 use crate::{config, input, wit_files};
@@ -29,14 +29,16 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     let Command::Build { file, output } = command;
     let source = input::decode(&file, &input::read(&file, config::limits(&site.home)?.input)?)?;
     let component = toolchain().build_script(&source).with_context(|| format!("cannot build {}", file.display()))?;
-    fs::write(&output, component).with_context(|| format!("cannot write {}", output.display()))?;
+    write_component(&output, &component)?;
     Ok(say(&format!("Built {} into {}", file.display(), output.display()))?)
 }
 
 /// Compiles the JavaScript plugin project in a folder to a component, which is yet to be packed.
 pub(crate) fn build_plugin(folder: &Path) -> Result<Vec<u8>> {
     let manifest = input::read_text(&folder.join("plugin.toml"))?;
-    toolchain().build_plugin(folder, &manifest, &wit_files::read(&[folder.join("wit")])?)
+    let mut wit = wit_files::read(&[folder.join("wit")])?;
+    wit.extend(witmoot_authoring::own_wit());
+    toolchain().build_plugin(folder, &manifest, &wit)
 }
 
 fn toolchain() -> Toolchain {

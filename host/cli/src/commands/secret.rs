@@ -59,5 +59,5 @@ fn users(plugins: &Plugins, secret: &str) -> Result<String> {
     let may_use =
         |name: &String| plugins.grants(name).is_ok_and(|grants| grants.secrets.iter().any(|own| own == secret));
     let names: Vec<_> = plugins.list()?.into_iter().map(|listing| listing.name).filter(may_use).collect();
-    Ok(if names.is_empty() { "no plugin yet".into() } else { names.join(", ") })
+    Ok(if names.is_empty() { "no plugin at present".into() } else { names.join(", ") })
 }

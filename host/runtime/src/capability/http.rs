@@ -82,7 +82,7 @@ fn explain(unreachable: &Unreachable, origin: &Origin, plugin: &Plugin, refusal:
     refusal.get_or_init(|| match unreachable {
         Unreachable::Unresolved(error) => format!("{host} cannot be resolved: {error}"),
         Unreachable::Forbidden(address, Zone::Private) => {
-            let fix = plugin.how_to_grant("--private-network", plugin.grants.ceiling.private_network == Some(false));
+            let fix = plugin.how_to_grant("--private-network", |by| by.private_network, false);
             format!("{host} leads to the private address {address}; {fix}")
         }
         Unreachable::Forbidden(address, _) => {

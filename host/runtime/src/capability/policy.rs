@@ -2,12 +2,12 @@
 
 use witmoot_catalog::{Access, Kind, Origin, Role};
 
-use crate::Failure;
 use crate::dispatch::Call;
 use crate::failure::{code, excerpt};
 use crate::grants::Obstacle;
 use crate::plugin::Target;
 use crate::sandbox::quote;
+use crate::{Choices, Failure};
 
 pub(crate) enum Use<'a> {
     WriteStore,
@@ -33,20 +33,24 @@ impl Call {
         let lacks = |what: &str, line: &str| {
             format!("`{}` may not {what}; its manifest would need `{line}` under [permissions]", plugin.name())
         };
-        let (grants, ceiling) = (&plugin.grants, &plugin.grants.ceiling);
-        let ungranted = |what: &str, flag: &str, under_ceiling: Option<bool>| {
-            format!("`{}` may not {what}; {}", plugin.name(), plugin.how_to_grant(flag, under_ceiling == Some(false)))
+        let grants = &plugin.grants;
+        let ungranted = |what: &str, flag: &str, choice: &dyn Fn(&Choices) -> Option<bool>, by_default: bool| {
+            format!("`{}` may not {what}; {}", plugin.name(), plugin.how_to_grant(flag, choice, by_default))
         };
         let refusal = match wanted {
             Use::WriteStore if self.run.is_migration() => return Ok(()),
             _ if self.run.is_migration() => "a migration has only its own records and settings".into(),
-            Use::ReadFiles if permissions.files.is_none() => lacks("use files", "files = \"read\""),
-            Use::ReadFiles if grants.files.is_none() => ungranted("use files", "--files read", ceiling.read_files),
+            Use::ReadFiles if permissions.files.is_none() => {
+                lacks("use files", "files = \"read\"") + ", or `\"read-write\"` to change them too"
+            }
+            Use::ReadFiles if grants.files.is_none() => {
+                ungranted("use files", "--files read", &|by| by.read_files, true)
+            }
             Use::WriteFiles if permissions.files < Some(Access::ReadWrite) => {
                 lacks("change files", "files = \"read-write\"")
             }
             Use::WriteFiles if grants.files < Some(Access::ReadWrite) => {
-                ungranted("change files", "--files read-write", ceiling.write_files)
+                ungranted("change files", "--files read-write", &|by| by.write_files, true)
             }
             Use::WriteFiles if self.run.caller.role() == Role::Reader => {
                 "a reader cannot change files; that takes `--role agent`".into()
@@ -55,7 +59,9 @@ impl Call {
                 format!("`{}` would need `kind = \"waits\"` to change files", operation.name)
             }
             Use::Command if !permissions.command => lacks("run commands", "command = true"),
-            Use::Command if !grants.command => ungranted("run commands", "--command", ceiling.command),
+            Use::Command if !grants.command => {
+                ungranted("run commands", "--command", &|by| by.command, !plugin.is_built_in())
+            }
             Use::Command if self.run.caller.role() == Role::Reader => {
                 "a reader cannot run commands; that takes `--role agent`".into()
             }
@@ -70,8 +76,9 @@ impl Call {
                 let what = format!("reach {origin}");
                 match obstacle {
                     Obstacle::Manifest => lacks(&what, &format!("network = [\"{origin}\"]")),
-                    Obstacle::Operator { ceiling } => {
-                        ungranted(&what, &format!("--network {}", quote(&origin.to_string())), Some(!ceiling))
+                    Obstacle::Operator { granted } => {
+                        let flag = format!("--network {}", quote(&origin.to_string()));
+                        ungranted(&what, &flag, &|by| by.denies(origin).then_some(false), granted)
                     }
                 }
             }
@@ -82,10 +89,11 @@ impl Call {
             Use::Secret(name) if !grants.secrets.iter().any(|granted| granted == name) => ungranted(
                 &format!("use the secret {name}"),
                 &format!("--secret {name}"),
-                ceiling.secrets.get(name).copied(),
+                &|by| by.secrets.get(name).copied(),
+                true,
             ),
             Use::Model if !permissions.model => lacks("ask a model", "model = true"),
-            Use::Model if !grants.model => ungranted("ask a model", "--model", ceiling.model),
+            Use::Model if !grants.model => ungranted("ask a model", "--model", &|by| by.model, true),
             Use::Http(_) | Use::Model if self.run.caller.role() == Role::Reader => {
                 "a reader cannot reach outside; that takes `--role agent`".into()
             }
@@ -96,10 +104,10 @@ impl Call {
                 lacks("call other plugins by name", "catalog = true")
             }
             Use::Call(target) if target.plugin.name() != plugin.name() && !grants.catalog => {
-                ungranted("call other plugins by name", "--catalog", ceiling.catalog)
+                ungranted("call other plugins by name", "--catalog", &|by| by.catalog, true)
             }
             Use::Script if !permissions.catalog => lacks("run scripts", "catalog = true"),
-            Use::Script if !grants.catalog => ungranted("run scripts", "--catalog", ceiling.catalog),
+            Use::Script if !grants.catalog => ungranted("run scripts", "--catalog", &|by| by.catalog, true),
             Use::Script | Use::Wait if operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to run a script or wait for an entry", operation.name)
             }

@@ -83,9 +83,17 @@ impl Plugins<'_> {
 
 impl Plugin {
     /// The end of a denial: the commands that would allow what was refused.
-    pub(crate) fn how_to_grant(&self, flag: &str, ceiling_forbids: bool) -> String {
-        let grant = format!("the operator would have to run `witmoot plugin grant {} {flag}`", self.name());
-        if ceiling_forbids { format!("{grant} and `witmoot plugin ceiling allow {flag}`") } else { grant }
+    pub(crate) fn how_to_grant(
+        &self,
+        flag: &str,
+        choice: impl Fn(&Choices) -> Option<bool>,
+        by_default: bool,
+    ) -> String {
+        let lacks_grant = !choice(&self.grants.chosen).unwrap_or(by_default);
+        let grant = lacks_grant.then(|| format!("`witmoot plugin grant {} {flag}`", self.name()));
+        let ceiling =
+            (choice(&self.grants.ceiling) == Some(false)).then(|| format!("`witmoot plugin ceiling allow {flag}`"));
+        format!("the operator would have to run {}", Vec::from_iter(grant.into_iter().chain(ceiling)).join(" and "))
     }
 }
 

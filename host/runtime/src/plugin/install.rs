@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use witmoot_catalog::{Description, Package, code_digest, digest};
 
 use super::change::Change;
@@ -45,7 +45,7 @@ impl Plugins<'_> {
         let digest = registry.slot(name)?.record.previous.clone();
         let digest = digest.ok_or_else(|| anyhow!("it has no earlier version here; install the one that you want"))?;
         let bytes = Source::file(&self.host.home, digest, None).read().map_err(anyhow::Error::msg)?.into_owned();
-        self.examine_as(bytes, true, true)
+        self.examine_as(bytes, true, true).context("the earlier version cannot be installed")
     }
 
     fn examine_as(&self, bytes: Vec<u8>, allow_unsigned: bool, is_rollback: bool) -> Result<Candidate> {
@@ -108,10 +108,15 @@ impl Plugins<'_> {
 /// The record once this package has taken its place.
 fn succeed(before: Installed, Candidate { review, offer }: &Candidate) -> Installed {
     let manifest = &offer.description.manifest;
+    let is_resigned = before.signer != offer.signer
+        && before.code.as_ref() == Some(&offer.code)
+        && review.replaces == Some(manifest.version.to_string());
     let previous = match before.digest.as_ref() {
         // No rollback could return to a version of another publisher.
         _ if before.publisher != review.publisher => None,
         Some(digest) if *digest == offer.digest => before.previous.clone(),
+        // The same release under a new key.
+        Some(_) if is_resigned => before.previous.clone(),
         replaced => replaced.cloned(),
     };
     Installed {

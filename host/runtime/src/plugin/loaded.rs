@@ -47,6 +47,10 @@ pub(crate) struct Target {
 }
 
 impl Plugin {
+    pub(crate) fn is_built_in(&self) -> bool {
+        matches!(self.source, Source::BuiltIn(_))
+    }
+
     pub(super) fn load(source: Source, record: &Installed, ceiling: &Choices) -> Result<Self, String> {
         let described = Package::read_again(&source.read()?).and_then(|package| package.describe_with_migration());
         let (description, migration) = described.map_err(|invalid| invalid.0)?;

@@ -129,6 +129,9 @@ impl Registry {
             let inside: Vec<_> = names().filter_map(|known| known.strip_prefix(&name)?.strip_prefix('.')).collect();
             let hint = match (inside.is_empty(), nearest(&name, names())) {
                 (false, _) => format!("it holds {}", excerpt(&inside.join(", "), 400)),
+                (true, _) if self.vacated.contains_key(&fold(name.split('.').next().unwrap_or_default())) => {
+                    "its plugin has been removed".into()
+                }
                 (true, Some(meant)) => format!("did you mean `{meant}`? `catalog.find(text)` looks for others"),
                 (true, None) => "no plugin is running".into(),
             };

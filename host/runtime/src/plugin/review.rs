@@ -94,8 +94,9 @@ fn check_name(registry: &Registry, name: &str, publisher: Option<&str>) -> Resul
     match registry.record(name).and_then(|record| record.publisher.as_deref()) {
         Some(owner) if Some(owner) != publisher => bail!(
             "the name `{name}` belongs to the publisher {owner}, and this package is {}; rename it, or hand over the \
-             name and its records with `witmoot plugin release {name}`",
+             name and its records with {}`witmoot plugin release {name}`",
             publisher.map_or("not signed".into(), |publisher| format!("signed by {publisher}")),
+            registry.slots.get(&fold(name)).map_or(String::new(), |_| format!("`witmoot plugin remove {name}` and ")),
         ),
         _ => Ok(()),
     }

@@ -37,7 +37,8 @@ fn new_problem(source: &mut Source, object: &Value, id: String, workspace: &Work
     };
     let branch_id = source.branch(object, "branchId")?;
     let mut problem = Problem::new(id, &workspace.id, &source.persona(&object["createdBy"])?)?;
-    problem.assigned_to = Some(&object["assignedTo"]).filter(|id| !id.is_null()).map(|id| source.persona(id)).transpose()?;
+    problem.assigned_to =
+        Some(&object["assignedTo"]).filter(|id| !id.is_null()).map(|id| source.persona(id)).transpose()?;
     problem.status = status(source, &object["status"], problem.assigned_to.is_some());
     problem.branch_id = branch_id;
     problem.branch_from_thought = source::number(&object["branchFromThought"]);

@@ -150,7 +150,10 @@ impl Source<'_> {
     /// The id of a persona, which this makes if `agents.json` has lost it. So it comes after what can fail.
     pub(super) fn persona(&mut self, value: &Value) -> Result<String> {
         let id = value.as_str().filter(|id| agent::check_id("agentId", id).is_ok()).unwrap_or_else(|| {
-            self.repair(format!("{} is not an agent's id, so it became {UNKNOWN:?}.", input::excerpt(&value.to_string())));
+            self.repair(format!(
+                "{} is not an agent's id, so it became {UNKNOWN:?}.",
+                input::excerpt(&value.to_string())
+            ));
             UNKNOWN
         });
         if !AGENTS.contains(id)? {

@@ -1,12 +1,12 @@
 //! `plugin dev`.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use witmoot_authoring::{Project, Watch};
 
 use super::package::Packed;
 use crate::commands::manage::{self, Consent};
 use crate::site::Site;
-use crate::terminal::{note, say};
+use crate::terminal::{Unconfirmed, note, say};
 
 /// Runs until it is interrupted. Whoever can edit the project decides what each build asks for, so
 /// `yes` answers for the first alone, and the name may not change.
@@ -44,7 +44,10 @@ fn reload(site: &Site, project: &Project, installed: Option<&Packed>) -> Result<
             return Ok(packed);
         }
     }
-    install(site, packed, false)
+    install(site, packed, false).map_err(|error| match error.downcast::<Unconfirmed>() {
+        Ok(_) => anyhow!("this build needs approval, and there is no terminal; start `witmoot plugin dev --yes` again"),
+        Err(other) => other,
+    })
 }
 
 fn install(site: &Site, packed: Packed, yes: bool) -> Result<Packed> {

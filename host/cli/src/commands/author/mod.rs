@@ -15,7 +15,7 @@ use witmoot_runtime::Plugins;
 use self::package::Packed;
 use crate::input;
 use crate::site::{BUILT_IN, Site};
-use crate::terminal::say;
+use crate::terminal::{note, say};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -78,7 +78,11 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
         Command::Dev { dir, yes } => dev::run(site, &Project::open(&dir)?, yes),
         Command::Pack { component, manifest, wit, output } => {
             let bytes = input::read(&component, Plugins::MAX_PACKAGE_BYTES)?;
-            Packed::new(&component, &bytes, &manifest, &wit)?.save(&output)
+            let packed = Packed::new(&component, &bytes, &manifest, &wit)?;
+            if !wit.is_empty() && packed.description.operations.iter().all(|it| it.function.docs.is_empty()) {
+                note("warning: --wit has a doc comment for none of the component's functions; is it the right folder?");
+            }
+            packed.save(&output)
         }
     }
 }

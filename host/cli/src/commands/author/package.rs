@@ -1,6 +1,5 @@
 //! From a project or a component to a plugin file.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +8,7 @@ use witmoot_catalog::{Description, Manifest, Package};
 use witmoot_runtime::Plugins;
 
 use crate::commands::javascript;
+use crate::output::write_component;
 use crate::terminal::{count, say};
 use crate::{input, wit_files};
 
@@ -48,8 +48,7 @@ impl Packed {
     }
 
     pub(super) fn save(&self, output: &Path) -> Result<()> {
-        let written = output.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(output, &self.bytes));
-        written.with_context(|| format!("cannot write {}", output.display()))?;
+        write_component(output, &self.bytes)?;
         let Description { manifest: Manifest { name, version, .. }, operations, .. } = &self.description;
         let operations = count(operations.len() as u64, "operation", "operations");
         Ok(say(&format!("Packed {name} {version}, with {operations}, into {}", output.display()))?)

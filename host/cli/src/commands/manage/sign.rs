@@ -1,6 +1,5 @@
 //! `plugin sign`.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -8,6 +7,7 @@ use witmoot_catalog::{Package, SecretKey};
 use witmoot_runtime::Plugins;
 
 use crate::input;
+use crate::output::write_component;
 use crate::site::Site;
 use crate::terminal::say;
 
@@ -19,7 +19,7 @@ pub(super) fn sign(site: &Site, file: &Path, key: Option<&str>, output: Option<&
     ensure!(output.as_os_str() != "-", "name a file for the signed component, with --output");
     let bytes = input::read(file, Plugins::MAX_PACKAGE_BYTES)?;
     let (what, signed) = signed(&bytes, &key).with_context(|| format!("cannot sign {}", file.display()))?;
-    replace(output, &signed).with_context(|| format!("cannot write {}", output.display()))?;
+    write_component(output, &signed)?;
     Ok(say(&format!("Signed {what} in {} with {}", output.display(), key.public()))?)
 }
 
@@ -36,15 +36,4 @@ fn signed(bytes: &[u8], key: &SecretKey) -> Result<(String, Vec<u8>)> {
     let (signed, limit) = (witmoot_catalog::sign(bytes, key)?, Plugins::MAX_PACKAGE_BYTES);
     ensure!(signed.len() <= limit, "with its signature it would be over the limit of {} MiB", limit >> 20);
     Ok((what.unwrap_or_else(|| "the component".into()), signed))
-}
-
-/// The file is often the only copy, so a failed write must leave it whole.
-fn replace(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    let Some(file) = file.canonicalize().ok().filter(|file| file.is_file()) else { return std::fs::write(file, bytes) };
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-    draft.write_all(bytes)?;
-    draft.as_file().set_permissions(file.metadata()?.permissions())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&file)?;
-    Ok(())
 }

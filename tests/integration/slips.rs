@@ -1,0 +1,75 @@
+//! An author's and an operator's slips: nothing is lost, and the advice works as it is typed.
+
+use serde_json::json;
+
+use crate::harness::{Witmoot, assert_mentions, guest, guest_manifest, repository};
+use crate::http_server::Server;
+
+#[test]
+fn an_output_never_replaces_a_source_file() {
+    let witmoot = Witmoot::new();
+    witmoot.write("script.js", "return 1");
+    let (package, keeper) =
+        (witmoot.pack("keeper", &guest_manifest("keeper"), "tests/guests/keeper/wit"), guest("keeper"));
+    witmoot.ok(&["key", "new", "mine"]);
+    for command in [
+        &["script", "build", "script.js"][..],
+        &["plugin", "pack", keeper.to_str().unwrap()],
+        &["plugin", "sign", &package, "--key", "mine"],
+    ] {
+        assert_mentions(&witmoot.refused(&[command, &["-o", "script.js"]].concat()), &["script.js", "is not replaced"]);
+    }
+    assert_eq!(std::fs::read_to_string(witmoot.path("script.js")).unwrap(), "return 1");
+}
+
+#[test]
+fn wit_that_describes_another_component_is_pointed_out() {
+    let (witmoot, probe) = (Witmoot::new(), guest("probe"));
+    witmoot.write("plugin.toml", guest_manifest("probe"));
+    for (wit, is_warned) in [("tests/guests/probe/wit", false), ("wit/web", true)] {
+        let wit = repository().join(wit);
+        let ran =
+            witmoot.run(&["plugin", "pack", probe.to_str().unwrap(), "--wit", wit.to_str().unwrap(), "-o", "p.wasm"]);
+        assert_eq!((ran.succeeded, ran.stderr.contains("is it the right folder?")), (true, is_warned), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_denial_names_only_the_commands_that_are_needed() {
+    let (witmoot, server) = (Witmoot::new(), Server::answering("200 OK", "hello"));
+    let fetch = ["call", "web.fetch", &json!({ "url": server.url }).to_string()];
+    witmoot.ok(&["plugin", "ceiling", "deny", "--network", "*"]);
+    assert_mentions(&witmoot.refused(&fetch), &["plugin grant web", "ceiling allow"]);
+    witmoot.ok(&["plugin", "grant", "web", "--network", &server.url]);
+    let denial = witmoot.refused(&fetch);
+    assert!(!denial.contains("plugin grant"), "{denial}");
+    witmoot.follow_advice(&denial);
+    assert_eq!(witmoot.json(&fetch)["text"], "hello");
+}
+
+#[test]
+fn a_compressed_answer_keeps_its_bytes() {
+    let server = Server::answering("200 OK\r\ncontent-type: text/plain\r\ncontent-encoding: gzip", [0x1f, 0x8b, 8]);
+    let witmoot = Witmoot::new();
+    witmoot.ok(&["plugin", "grant", "web", "--network", &server.url]);
+    let answer = witmoot.json(&["call", "web.fetch", &json!({ "url": server.url }).to_string()]);
+    assert_eq!([&answer["text"], &answer["base64"]], [&json!(null), &json!("H4sI")]);
+}
+
+#[test]
+fn a_javascript_plugin_imports_a_built_in_with_no_copy_of_its_wit() {
+    let witmoot = Witmoot::new();
+    witmoot.ok(&["plugin", "new", "counter", "--lang", "js"]);
+    let world = "package a:counter; world plugin { import witmoot:vars/vars@0.1.0; export count: func() -> u32; }";
+    witmoot.write("counter/wit/plugin.wit", world);
+    witmoot.write(
+        "counter/index.js",
+        "import * as vars from 'witmoot:vars/vars'; export const count = () => vars.list().count;",
+    );
+    witmoot.write("counter/plugin.toml", "name = 'counter'\nversion = '1.0.0'\ndescription = 'Counts'");
+    witmoot.ok(&["plugin", "build", "counter"]);
+    witmoot.ok(&["plugin", "install", "counter/counter.wasm", "--allow-unsigned", "--yes"]);
+    assert_eq!(witmoot.result("await tb.vars.set('a', 1); tb.counter.count()"), 1);
+    witmoot.ok(&["plugin", "remove", "counter"]);
+    assert_mentions(&witmoot.error("tb.counter.count()"), &["has been removed"]);
+}
