@@ -1,13 +1,13 @@
 //! Publishing, fetching and finding packages. Every server here is one that the test starts on loopback.
 
-mod certificates;
+pub(crate) mod certificates;
 mod docker_registry;
 mod downloads;
 mod indexes;
 mod logins;
 mod publishing;
 mod pulls;
-mod server;
+pub(crate) mod server;
 
 use serde_json::{Value, json};
 

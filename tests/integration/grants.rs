@@ -66,6 +66,23 @@ fn a_secret_reaches_its_server_and_not_the_ledger() {
     assert_stays_in_its_file(&witmoot, "tok-123456");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_secret_is_closed_to_other_users_even_in_a_home_that_is_not() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    let witmoot = Witmoot::new();
+    let (folder, file) = (witmoot.home().join("secrets"), witmoot.home().join("secrets/TOKEN"));
+    fs::create_dir(witmoot.home()).unwrap();
+    // The second time, it replaces a file that has been opened up.
+    for opened in [&witmoot.home(), &file] {
+        fs::set_permissions(opened, Permissions::from_mode(0o755)).unwrap();
+        assert!(witmoot.run_with_input(&["secret", "set", "TOKEN"], SECRET.as_bytes()).succeeded);
+        assert_eq!([&folder, &file].map(|path| path.metadata().unwrap().permissions().mode() & 0o777), [0o700, 0o600]);
+    }
+}
+
 #[test]
 fn a_bad_secret_is_refused() {
     let witmoot = Witmoot::new();

@@ -20,10 +20,10 @@ const INSTALL: [&str; 5] = ["plugin", "install", "plugin.wasm", "--allow-unsigne
 const BUILD: [&str; 5] = ["plugin", "build", "project", "-o", "plugin.wasm"];
 
 /// A home with the plugin `kit`, whose operations run the code that they are given, and `probe`, which it imports.
-struct Kit(Witmoot);
+pub(crate) struct Kit(pub(crate) Witmoot);
 
 impl Kit {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let witmoot = Witmoot::new().with_guest("probe", "");
         witmoot.write("plugin.wasm", built_kit());
         witmoot.ok(&INSTALL);
@@ -31,7 +31,7 @@ impl Kit {
     }
 
     /// With more lines under `[permissions]`.
-    fn permitted(permissions: &str) -> Self {
+    pub(crate) fn permitted(permissions: &str) -> Self {
         let witmoot = Witmoot::new().with_guest("probe", "");
         let manifest = fs::read_to_string(repository().join(KIT).join("plugin.toml")).unwrap();
         witmoot.write("plugin.toml", manifest.replace("catalog = true", permissions));
@@ -42,13 +42,26 @@ impl Kit {
     }
 
     #[track_caller]
-    fn result(&self, operation: &str, code: &str) -> Value {
-        self.0.json(&["call", &format!("kit.{operation}"), &json!({ "code": code }).to_string()])
+    pub(crate) fn result(&self, operation: &str, code: &str) -> Value {
+        self.result_with(&[], operation, code)
+    }
+
+    #[track_caller]
+    pub(crate) fn result_with(&self, flags: &[&str], operation: &str, code: &str) -> Value {
+        self.0.json(&[&["call", &format!("kit.{operation}"), &json!({ "code": code }).to_string()], flags].concat())
+    }
+
+    /// The message of a call that must be denied.
+    #[track_caller]
+    pub(crate) fn denial(&self, operation: &str, code: &str) -> String {
+        let (found, message, _) = self.failure(operation, code);
+        assert_eq!(found, "denied", "{message}");
+        message
     }
 
     /// The code, message and payload of a call that must fail.
     #[track_caller]
-    fn failure(&self, operation: &str, code: &str) -> (String, String, Value) {
+    pub(crate) fn failure(&self, operation: &str, code: &str) -> (String, String, Value) {
         let call = format!("tb.kit.{operation}({})", json!({ "code": code }));
         let failure = self.0.result(&format!("{call}.then(() => null, (e) => [e.code, e.message, e.payload])"));
         serde_json::from_value(failure).unwrap_or_else(|_| panic!("it did not fail: {code}"))

@@ -1,6 +1,7 @@
 //! Drives the real `witmoot` binary. `./just test` builds the components that some of these install.
 
 mod authoring;
+mod capabilities;
 mod dispatch;
 mod distribution;
 mod docs;

@@ -1,9 +1,12 @@
-//! `web.fetch`, and the grants and the ceiling that bound any plugin's HTTP. All servers are on loopback.
+//! `web.fetch`, and the rules, grants and ceiling that bound any plugin's HTTP. All servers are on loopback.
 
 use serde_json::{Value, json};
 
+use crate::distribution::certificates::Certificates;
+use crate::distribution::server::{Server as TlsServer, serving};
 use crate::harness::{Witmoot, assert_mentions};
 use crate::http_server::Server;
+use crate::javascript::Kit;
 
 fn fetch(witmoot: &Witmoot, request: Value) -> Value {
     witmoot.json(&["call", "web.fetch", &request.to_string()])
@@ -129,4 +132,45 @@ fn a_request_that_is_malformed_is_never_sent() {
         assert_mentions(&witmoot.refused(&["call", "web.fetch", &request.to_string()]), &["invalid-argument"]);
     }
     assert_eq!(server.requests().len(), 0);
+}
+
+#[test]
+fn https_needs_a_trusted_certificate_for_that_host() {
+    let certificates = Certificates::new();
+    let server = TlsServer::secure(&certificates, serving("hi"));
+    let (url, misnamed) = (server.url(""), server.url("").replace("127.0.0.1", "localhost"));
+    let witmoot = Witmoot::new();
+    witmoot.ok(&["plugin", "grant", "web", "--network", &url, "--network", &misnamed]);
+    assert_mentions(&refusal(&witmoot, &url), &["(unavailable)", "Tls"]);
+
+    let witmoot = certificates.trusted_by(witmoot);
+    assert_mentions(&refusal(&witmoot, &misnamed), &["(unavailable)", "Tls"]);
+    assert_eq!(server.requests().len(), 0);
+    assert_eq!(fetch(&witmoot, json!({"url": url}))["text"], "hi");
+}
+
+#[test]
+fn connect_is_refused_even_to_a_granted_origin() {
+    let server = Server::answering("200 OK", "");
+    let kit = Kit::permitted(&format!("network = [{:?}]", server.url));
+    let request = |method| format!("return (await fetch({:?}, {{ method: '{method}' }})).status", server.url);
+    assert_mentions(&kit.denial("wait", &request("CONNECT")), &["CONNECT would open a tunnel"]);
+    assert_eq!(server.requests().len(), 0);
+    assert_eq!(kit.result("wait", &request("OPTIONS")), 200);
+}
+
+#[test]
+fn a_plugins_requests_pass_by_any_proxy() {
+    let (certificates, proxy) = (Certificates::new(), Server::answering("502 Bad Gateway", ""));
+    let (plain, secure) = (Server::answering("200 OK", "hi"), TlsServer::secure(&certificates, serving("hi")));
+    let mut witmoot = certificates.trusted_by(Witmoot::new());
+    for (name, value) in [("http", &*proxy.url), ("https", &proxy.url), ("all", &proxy.url), ("no", "")] {
+        let name = format!("{name}_proxy");
+        witmoot = witmoot.with(&name, value).with(&name.to_uppercase(), value);
+    }
+    for url in [plain.url.clone(), plain.url.replace("127.0.0.1", "app.localhost"), secure.url("")] {
+        witmoot.ok(&["plugin", "grant", "web", "--network", &url]);
+        assert_eq!(fetch(&witmoot, json!({"url": url}))["text"], "hi");
+    }
+    assert_eq!(proxy.requests().len(), 0);
 }

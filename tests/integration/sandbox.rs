@@ -7,6 +7,7 @@ mod commands;
 mod escapes;
 mod files;
 mod grants;
+mod hostile;
 mod levels;
 mod python;
 mod rights;

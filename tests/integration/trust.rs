@@ -2,7 +2,7 @@
 
 mod migrations;
 mod publishers;
-mod server;
+pub(crate) mod server;
 mod signing;
 mod upgrades;
 

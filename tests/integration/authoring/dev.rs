@@ -80,6 +80,25 @@ fn dev_reloads_on_save_and_keeps_the_last_good_build() {
 }
 
 #[test]
+fn a_javascript_project_stays_one_while_it_is_watched() {
+    // With nothing on PATH, any attempt at a Rust build fails and says so.
+    let witmoot = Witmoot::new().with("PATH", "");
+    witmoot.ok(&["plugin", "new", "live", "--lang", "js"]);
+    let hello = || witmoot.json(&["call", "live.hello", r#"{"name":"A"}"#]);
+    let dev = Dev::start(&witmoot, &["plugin", "dev", "live", "--yes"]);
+    dev.round();
+    assert_eq!(hello(), "Hello, A!");
+
+    witmoot.write("live/Cargo.toml", "[package]\nname = \"live\"\n");
+    let said = dev.round();
+    assert!(!said.contains("error"), "{said}");
+    edit(&witmoot.path("live/index.js"), "${name}!", "${name}?");
+    dev.round();
+    assert_eq!(hello(), "Hello, A?");
+    assert_mentions(&witmoot.refused(&["plugin", "build", "live"]), &["`cargo` is not on PATH"]);
+}
+
+#[test]
 fn dev_installs_nothing_that_was_not_approved() {
     let witmoot = author();
     witmoot.ok(&["plugin", "new", "greedy"]);

@@ -12,11 +12,11 @@ use crate::harness::Witmoot;
 /// the test's own server, nothing can reach anyone else even if a check fails.
 pub(super) const SEEMINGLY_REMOTE: &str = "0.0.0.0";
 
-pub(super) struct Certificates(TempDir);
+pub(crate) struct Certificates(TempDir);
 
 impl Certificates {
     /// The server's certificate is not for `localhost`.
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let made = Self(TempDir::new().unwrap());
         let settings = "[req]\ndistinguished_name = name\n[name]\n\
             [authority]\nbasicConstraints = critical, CA:TRUE\n\
@@ -36,7 +36,7 @@ impl Certificates {
         self.0.path().join(name)
     }
 
-    pub(super) fn trusted_by(&self, witmoot: Witmoot) -> Witmoot {
+    pub(crate) fn trusted_by(&self, witmoot: Witmoot) -> Witmoot {
         witmoot.with("SSL_CERT_FILE", self.path("authority.pem").to_str().unwrap())
     }
 

@@ -6,6 +6,7 @@ use super::docker_registry::Registry;
 use super::server::{Server, reply};
 use super::{MAX_PACKAGE_BYTES, install, last_line, not_installed, one_error, package, sha256, user};
 use crate::harness::{assert_mentions, guest};
+use crate::trust::server::Server as McpServer;
 
 const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 
@@ -46,6 +47,22 @@ fn a_signature_travels_with_the_plugin() {
     altered[at] = b'G';
     author.write(&file, altered);
     one_error(&author, &["plugin", "publish", &file, &registry.reference("probe:altered")], &["sign"]);
+}
+
+#[test]
+fn a_new_javascript_plugin_is_signed_published_installed_elsewhere_and_called_through_mcp() {
+    let (registry, author, operator) = (Registry::anonymous(), user(), user());
+    author.ok(&["plugin", "new", "greeter", "--lang", "js"]);
+    author.ok(&["plugin", "build", "greeter", "-o", "greeter.wasm"]);
+    let key = last_line(&author.ok(&["key", "new", "ours"]));
+    author.ok(&["plugin", "sign", "greeter.wasm", "--key", "ours"]);
+    let pin = last_line(&author.ok(&["plugin", "publish", "greeter.wasm", &registry.reference("team/greeter")]));
+
+    operator.ok(&["trust", "unsigned", "forbid"]);
+    operator.refused(&["plugin", "install", &pin, "--yes"]);
+    operator.ok(&["trust", "add", "acme", &key]);
+    assert_mentions(&operator.ok(&["plugin", "install", &pin, "--yes"]), &["Signed by acme"]);
+    assert_eq!(McpServer::start(&operator).run("tb.greeter.hello({ name: 'Ada' })"), "Hello, Ada!");
 }
 
 #[test]

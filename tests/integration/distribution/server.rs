@@ -14,7 +14,7 @@ use super::certificates::Certificates;
 
 const TLS_HANDSHAKE: u8 = 0x16;
 
-pub(super) struct Server {
+pub(crate) struct Server {
     pub(super) port: u16,
     scheme: &'static str,
     requests: Arc<Mutex<Vec<Request>>>,
@@ -22,7 +22,7 @@ pub(super) struct Server {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Request {
+pub(crate) struct Request {
     pub(super) method: String,
     /// With its query.
     pub(super) path: String,
@@ -31,10 +31,10 @@ pub(super) struct Request {
     pub(super) body: Vec<u8>,
 }
 
-pub(super) trait Stream: Read + Write {}
+pub(crate) trait Stream: Read + Write {}
 impl<T: Read + Write> Stream for T {}
 
-pub(super) trait Handler: Fn(&Request, &mut dyn Stream) -> io::Result<()> + Send + Sync + 'static {}
+pub(crate) trait Handler: Fn(&Request, &mut dyn Stream) -> io::Result<()> + Send + Sync + 'static {}
 impl<T: Fn(&Request, &mut dyn Stream) -> io::Result<()> + Send + Sync + 'static> Handler for T {}
 
 impl Server {
@@ -42,7 +42,7 @@ impl Server {
         Self::start(None, handler)
     }
 
-    pub(super) fn secure(certificates: &Certificates, handler: impl Handler) -> Self {
+    pub(crate) fn secure(certificates: &Certificates, handler: impl Handler) -> Self {
         let chain = vec![CertificateDer::from_pem_file(certificates.path("server.pem")).unwrap()];
         let key = PrivateKeyDer::from_pem_file(certificates.path("server.key")).unwrap();
         #[expect(deprecated, reason = "as in wasi:http, this panics if the build has a second crypto provider")]
@@ -102,11 +102,11 @@ impl Server {
         format!("127.0.0.1:{}", self.port)
     }
 
-    pub(super) fn url(&self, path: &str) -> String {
+    pub(crate) fn url(&self, path: &str) -> String {
         format!("{}://{}{path}", self.scheme, self.host())
     }
 
-    pub(super) fn requests(&self) -> Vec<Request> {
+    pub(crate) fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
 }
@@ -124,7 +124,7 @@ pub(super) fn reply(stream: &mut dyn Stream, status: u16, headers: &[(&str, &str
     stream.write_all(body)
 }
 
-pub(super) fn serving(body: impl Into<Vec<u8>>) -> impl Handler {
+pub(crate) fn serving(body: impl Into<Vec<u8>>) -> impl Handler {
     let body = body.into();
     move |_: &Request, stream: &mut dyn Stream| reply(stream, 200, &[], &body)
 }

@@ -83,3 +83,31 @@ fn the_operator_can_take_files_away() {
     scene.follow_advice("intruder.wait", json!({ "attempt": "read note" }));
     scene.follow_advice("intruder.wait", json!({ "attempt": "write note x" }));
 }
+
+#[test]
+fn a_plugins_narrowing_binds_the_plugins_that_it_calls() {
+    let readme = json!({ "attempt": "ask-files /project/readme" });
+    for (narrowing, inside, why) in [
+        (["--path", "/project/docs"], "/project/docs/guide", "`intruder` is narrowed to /project/docs;"),
+        (["--sandbox", "strict"], "/workspace/note", "`witmoot plugin grant intruder --sandbox relaxed`"),
+    ] {
+        let scene = Scene::with_intruder("catalog = true");
+        scene.grant("intruder", &narrowing);
+        scene.call("intruder.wait", json!({ "attempt": format!("ask-files {inside}") }));
+        scene.call("files.read", json!({ "path": "/project/readme" }));
+        scene.refused("intruder.wait", readme.clone(), &["(denied)", why]);
+        scene.follow_advice("intruder.wait", readme.clone());
+    }
+}
+
+#[test]
+fn two_narrowed_plugins_have_only_the_paths_that_both_have() {
+    let scene = Scene::with_intruder("catalog = true");
+    scene.grant("intruder", &["--path", "/project/docs", "--path", "/workspace"]);
+    scene.grant("files", &["--path", "/project"]);
+    scene.call("intruder.wait", json!({ "attempt": "ask-files /project/docs/guide" }));
+    scene.check(&[
+        ("ask-files /project/readme", Fails("`intruder` is narrowed")),
+        ("ask-files /workspace/note", Fails("`files` is narrowed")),
+    ]);
+}

@@ -92,6 +92,18 @@ fn an_operation_has_the_files_and_calls_that_a_migration_lacks() {
 }
 
 #[test]
+fn a_migration_cannot_read_a_secret_that_an_operation_can() {
+    let (witmoot, permission) = (with_a_record(), "[permissions]\nsecrets = [\"TOKEN\"]");
+    assert!(witmoot.run_with_input(&["secret", "set", "TOKEN"], b"long enough").succeeded);
+    witmoot.install_keeper(&manifest("1.1.0", permission), "");
+    witmoot.put("z", "secret");
+    witmoot.ok(&["call", "keeper.migrate", r#"{"fromVersion": 7}"#]);
+    let refusal = witmoot.refuse_keeper(&(with_data_version("2.0.0", 1) + permission), "");
+    assert_mentions(&refusal, &["a migration has only its own records and settings"]);
+    assert_eq!(witmoot.get("a"), "old+7");
+}
+
+#[test]
 fn a_version_that_was_refused_has_no_say_in_what_a_redaction_keeps() {
     let witmoot = with_a_record();
     witmoot.put("z", "poison");

@@ -11,10 +11,10 @@ use crate::harness::{Witmoot, assert_mentions};
 const GET: &str = "tb.keeper.get({ key: 'a' }).catch((error) => error.message)";
 
 /// `witmoot mcp`, running one script at a time.
-struct Server(Child, BufReader<ChildStdout>);
+pub(crate) struct Server(Child, BufReader<ChildStdout>);
 
 impl Server {
-    fn start(witmoot: &Witmoot) -> Self {
+    pub(crate) fn start(witmoot: &Witmoot) -> Self {
         let mut process = witmoot.command(&["mcp", "--timeout", "5m"]).spawn().unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
         let mut server = Self(process, replies);
@@ -26,7 +26,7 @@ impl Server {
         server
     }
 
-    fn run(&mut self, code: &str) -> Value {
+    pub(crate) fn run(&mut self, code: &str) -> Value {
         self.begin(code);
         self.finish()
     }

@@ -26,6 +26,7 @@ fn every_permission_is_shown_and_needs_approval_when_it_is_new() {
         ("network = [\"{url}\"]", "its setting url (by default https://one.example)"),
         ("model = true", "language model"),
         ("catalog = true", "call any operation"),
+        ("shared = true", "from one of its caller's projects to another"),
     ];
     let ask = |line, shown, heading| {
         let file = witmoot.keeper(&asking("2.0.0", line), "acme");

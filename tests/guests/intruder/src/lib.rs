@@ -1,14 +1,16 @@
 //! A plugin for tests of the sandbox. It makes plain WASI calls, and checks nothing itself.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
+use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::time::SystemTime;
 
 use bindings::exports::test::intruder::intruder::Guest;
 use wasip2::filesystem::preopens::get_directories;
 use wasip2::filesystem::types::{DescriptorFlags, OpenFlags, PathFlags};
-use witmoot_sdk::host::{catalog, command};
-use witmoot_sdk::{Error, Result};
+use witmoot_sdk::host::{catalog, command, model, secrets};
+use witmoot_sdk::{Error, Result, http};
 
 witmoot_sdk::plugin!(Intruder);
 struct Intruder;
@@ -18,6 +20,11 @@ impl Guest for Intruder {
         match attempt.split_once(' ') {
             Some(("run", line)) => run(line),
             Some(("ask-files", path)) => catalog::call("files.read", &format!("{{\"path\": {path:?}}}")),
+            Some(("fetch", url)) => Ok(http::get(url).send()?.status.to_string()),
+            Some(("secret", name)) => Ok(secrets::get(name)?.len().to_string()),
+            Some(("ask-model", prompt)) => {
+                Ok(model::ask(&model::Question { system: None, prompt: prompt.into(), max_tokens: 1 })?.text)
+            }
             _ => touch(&attempt.split(' ').collect::<Vec<_>>()).map_err(|error| Error::denied(error.to_string())),
         }
     }
@@ -67,6 +74,10 @@ fn touch(words: &[&str]) -> io::Result<String> {
             file.write_all(b"half")?;
             std::process::abort();
         }
+        ["environment"] => return Ok(format!("{:?} {:?}", Vec::from_iter(env::vars()), Vec::from_iter(env::args()))),
+        ["listen"] => drop(TcpListener::bind("127.0.0.1:0")?),
+        ["connect", address] => drop(TcpStream::connect(address)?),
+        ["datagram", address] => drop(UdpSocket::bind("127.0.0.1:0")?.send_to(b"x", address)?),
         // Past the C library, which would tidy the path.
         ["open-at", root, path] => {
             let (folder, _) = get_directories().into_iter().find(|(_, name)| name == root).expect("a preopen");

@@ -33,6 +33,7 @@ impl bindings::Guest for Keeper {
                 "poison" => return Err(Error::conflict("a text is poisoned")),
                 "call" => drop(host::catalog::call("keeper.get", r#"{"key": "any"}"#)?),
                 "files" => drop(std::fs::read_dir("/workspace").map_err(|_| Error::denied("it sees no files"))?),
+                "secret" => drop(host::secrets::get("TOKEN")?),
                 text => Self::put(record.key, format!("{text}+{from_version}"))?,
             }
         }
