@@ -41,12 +41,14 @@ pub(crate) struct Place {
     kind: Option<Kind>,
     /// Those of their plugins that the operator has held to some paths or a lower level. It binds what they call too.
     pub(crate) narrowed: Vec<Arc<Plugin>>,
+    /// In the caller's shared store: the one plugin that may be called there.
+    sharer: Option<Arc<Plugin>>,
 }
 
 impl Place {
     /// No snapshot or transaction reaches from one store into another.
-    pub(crate) fn in_another_store(&self) -> Self {
-        Self { scope: None, ..self.clone() }
+    pub(crate) fn in_shared_store(&self, plugin: &Arc<Plugin>) -> Self {
+        Self { scope: None, sharer: Some(plugin.clone()), ..self.clone() }
     }
 }
 
@@ -115,6 +117,9 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
         _ if role < operation.role => {
             Some(format!("it needs the role `{}`, and the caller's is `{role}`", operation.role))
         }
+        _ if from.sharer.as_ref().is_some_and(|sharer| sharer.name() != target.plugin.name()) => {
+            Some("in the shared store, a plugin can call only its own operations".into())
+        }
         (Some(Kind::Read | Kind::Write), Kind::Waits) => {
             Some("it may wait, so it cannot run inside a batch, a read or a write; call it by itself".into())
         }
@@ -160,7 +165,7 @@ impl Admitted {
         let (plugin, chosen) = (&self.target.plugin, &self.target.plugin.grants.chosen);
         let mut narrowed = from.narrowed.clone();
         narrowed.extend((chosen.paths.is_some() || chosen.sandbox.is_some()).then(|| plugin.clone()));
-        let place = Place { scope, steps, kind: Some(operation.kind), narrowed };
+        let place = Place { scope, steps, kind: Some(operation.kind), narrowed, sharer: from.sharer.clone() };
         let call = Call {
             run: run.clone(),
             target: self.target.clone(),

@@ -10,6 +10,7 @@ use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use crate::Failure;
+use crate::account::Seat;
 use crate::capability::Files;
 use crate::dispatch::Call;
 use crate::engine::MAX_TABLE_ELEMENTS;
@@ -56,17 +57,18 @@ pub(crate) fn wasi_linker<T: WasiView>(engine: &Engine) -> wasmtime::Result<Link
 pub(crate) struct Isolate {
     store: Store<Guest>,
     instance: Instance,
+    _seat: Seat,
 }
 
 impl Isolate {
     /// When the pool is full, it waits for room.
     pub(crate) async fn new(run: &Arc<Run>, mut part: Part, component: &InstancePre<Guest>) -> Result<Self, Failure> {
-        let began = Instant::now();
+        let (began, seat) = (Instant::now(), run.account.seat()?);
         loop {
             let mut store = Guest::store(run, part);
             let scope = store.data().scope().cloned();
             let mut error = match until_stopped(run, &scope, component.instantiate_async(&mut store)).await {
-                Ok(instance) => return Ok(Self { store, instance }),
+                Ok(instance) => return Ok(Self { store, instance, _seat: seat }),
                 Err(error) => error,
             };
             // A half-made instance holds slots that others are waiting for.

@@ -200,7 +200,9 @@ impl Host {
         let mut awaited = Awaited(Some(run.clone()));
         let finished = host.workers.run(move || {
             let _held = (room, run.host.ticker.ticks());
-            work(&run)
+            let done = work(&run);
+            run.account.outlast_inner_threads(&run.host.threads);
+            done
         });
         let finished = finished.await;
         awaited.0 = None;

@@ -1,6 +1,7 @@
 //! Runs scripts and plugins in WebAssembly. Every call to an operation passes one gate, in
 //! `dispatch`. Nothing here knows of MCP, of serving HTTP, or of any plugin's meaning.
 
+mod account;
 mod caller;
 mod capability;
 mod compile_cache;

@@ -1,23 +1,23 @@
 //! What one run's script and all of its calls share: its caller, its clock and its budgets.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 use witmoot_store::{Collection, Draft, Receipt, Step, Store};
 
+use crate::account::Account;
 use crate::failure::code;
 use crate::host::Shared;
 use crate::limits::Limit;
 use crate::logs::{Level, Logs};
 use crate::plugin::{Plugin, Registry, migration};
-use crate::script::Script;
 use crate::secrets::Disclosed;
-use crate::{Caller, Failure, Limits, Model, Project, Written};
+use crate::{Caller, Failure, Limits, Model, Project};
 
 /// Why an inner run stops. Whoever gave it its time says how much that was.
 pub(crate) const OUT_OF_TIME: &str = "the script timed out";
@@ -47,38 +47,14 @@ pub(crate) struct Run {
     pub(crate) disclosed: Arc<Disclosed>,
 }
 
-/// What a run shares with the runs that its calls start, so that starting one gains nothing.
-pub(crate) struct Account {
-    id: [u8; 8],
-    began: Instant,
-    /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
-    excused: AtomicU64,
-    calls: AtomicUsize,
-    /// What plugins have written to files, as the `file-writes` limit counts it.
-    pub(crate) file_writes: AtomicU64,
-    /// Threads for the overlapping calls of inner scripts.
-    overlap: OnceLock<Arc<Semaphore>>,
-    /// The entries made so far, if the caller asked for them.
-    pub(crate) written: Mutex<Option<Vec<Written>>>,
-}
-
 impl Run {
     pub(crate) fn new(host: Arc<Shared>, caller: Caller, project: Project, model: Option<Arc<dyn Model>>) -> Self {
-        let account = Arc::new(Account {
-            id: rand::random(),
-            began: Instant::now(),
-            excused: AtomicU64::new(0),
-            calls: AtomicUsize::new(0),
-            file_writes: AtomicU64::new(0),
-            overlap: OnceLock::new(),
-            written: Mutex::default(),
-        });
         Self {
             ends_at: host.limits.time,
             host,
             caller,
             model,
-            account,
+            account: Arc::default(),
             parent: None,
             project,
             store: OnceLock::new(),
@@ -110,11 +86,7 @@ impl Run {
 
     /// None if the call cannot have a thread of its own. An outermost script counts its own.
     pub(crate) fn room_to_overlap(&self) -> Option<Option<OwnedSemaphorePermit>> {
-        if self.parent.is_none() {
-            return Some(None);
-        }
-        let overlap = self.account.overlap.get_or_init(|| Arc::new(Semaphore::new(Script::MAX_OVERLAP)));
-        overlap.clone().try_acquire_owned().ok().map(Some)
+        if self.parent.is_none() { Some(None) } else { self.account.inner_thread().map(Some) }
     }
 
     pub(crate) fn for_migration(self) -> Self {
@@ -158,7 +130,7 @@ impl Run {
 
     /// The time that the run has been charged for.
     pub(crate) fn elapsed(&self) -> Duration {
-        self.account.began.elapsed().saturating_sub(Duration::from_micros(self.account.excused.load(Relaxed)))
+        self.account.elapsed()
     }
 
     pub(crate) fn deadline(&self) -> Instant {
@@ -174,13 +146,7 @@ impl Run {
 
     /// Does work of the host's own with the run's clock stopped.
     pub(crate) fn excuse<T>(&self, work: impl FnOnce() -> T) -> T {
-        // Set aside first and settled after, so that the run's other threads never see it charged.
-        const AMPLE: u64 = 3_600_000_000;
-        let began = Instant::now();
-        self.account.excused.fetch_add(AMPLE, Relaxed);
-        let result = work();
-        self.account.excused.fetch_sub(AMPLE.saturating_sub(began.elapsed().as_micros() as u64), Relaxed);
-        result
+        self.account.excuse(work)
     }
 
     /// Ends the run and all of its calls. The first reason stands, and is returned.

@@ -112,9 +112,6 @@ impl Call {
                 format!("`{}` would need `kind = \"waits\"` to run a script or wait for an entry", operation.name)
             }
             Use::Shared(_) if !permissions.shared => lacks("use its caller's shared store", "shared = true"),
-            Use::Shared(target) if target.plugin.name() != plugin.name() => {
-                format!("`{}` may call only its own operations in the shared store", plugin.name())
-            }
             Use::Shared(target) if target.operation().kind != Kind::Read && operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to change the shared store", operation.name)
             }

@@ -19,6 +19,6 @@ async fn call_shared(call: &Call, operation: &str, arguments: &str) -> Result<St
     call.may(Use::Shared(&target))?;
     let project = call.run.host.home.shared_project(&call.run.caller);
     let inner = Arc::new(call.run.inner(project, Duration::MAX, Logs::Parents));
-    let outcome = dispatch::call(&inner, &call.place.in_another_store(), target, arguments).await;
+    let outcome = dispatch::call(&inner, &call.place.in_shared_store(&call.target.plugin), target, arguments).await;
     inner.sync().and(outcome)
 }
