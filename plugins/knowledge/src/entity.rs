@@ -108,7 +108,7 @@ impl Entity {
             audience: Audience::of(visibility, &viewer.own),
             version: 1,
             created_by,
-            order: paging::new_order(micros),
+            order: paging::new_order(micros)?,
             created_at: time::iso(micros),
             updated_at: time::iso(micros),
             supersession: None,

@@ -53,7 +53,13 @@ pub(crate) fn import(viewer: &Viewer, counts: &mut Counts, pieces: &[Piece]) -> 
             "memory-line" => memory::take,
             _ => return Err(piece.unknown_kind()),
         };
-        Line::parse(&piece.text)?.map_or(Ok(()), |line| take(&mut Intake { viewer, counts, tally, piece }, &line))
+        let (mended, added_before) = (line::mended(&piece.text), tally.added);
+        let Some(line) = Line::parse(mended.as_ref().unwrap_or(&piece.text))? else { return Ok(()) };
+        take(&mut Intake { viewer, counts, tally, piece }, &line)?;
+        if mended.is_some() && tally.added > added_before {
+            tally.repair(piece, "Half of a character was replaced with U+FFFD.");
+        }
+        Ok(())
     })?;
     ledger::summarize(&format!("Imported {} records into the knowledge graph", tally.added));
     Ok(tally)

@@ -52,7 +52,7 @@ impl Observation {
             source_session,
             author: viewer.identity.clone(),
             created_by,
-            order: paging::new_order(micros),
+            order: paging::new_order(micros)?,
             created_at: time::iso(micros),
             imported,
         })
@@ -112,9 +112,17 @@ pub(crate) fn add(viewer: &Viewer, counts: &mut Counts, new: NewObservation) -> 
     Ok(observation.entry())
 }
 
-pub(crate) fn page(entity: &Entity, limit: Option<u32>, after: Option<&str>) -> Result<ObservationPage> {
+pub(crate) fn page(
+    entity: &Entity,
+    oldest_first: Option<bool>,
+    limit: Option<u32>,
+    after: Option<&str>,
+) -> Result<ObservationPage> {
     let mut room = Room::new(limits::page_size(limit, limits::DEFAULT_PAGE)?);
-    let span = Span { min: None, max: paging::check_cursor(after)?, newest_first: true };
+    let span = match (paging::check_cursor(after)?, oldest_first) {
+        (min, Some(true)) => Span::starting_at(min),
+        (max, _) => Span { min: None, max, newest_first: true },
+    };
     let (observations, next) = room.fill(span.read([about(entity)]), |_| true)?;
     Ok(ObservationPage { observations: observations.into_iter().map(Observation::entry).collect(), next })
 }

@@ -67,7 +67,7 @@ impl observation_api::Guest for Plugin {
 
     fn list(request: observation_api::PageRequest) -> Result<observation_api::ObservationPage> {
         let entity = Entity::named(&Viewer::current(), &request.entity_id, None)?;
-        observation::page(&entity, request.limit, request.after.as_deref())
+        observation::page(&entity, request.oldest_first, request.limit, request.after.as_deref())
     }
 
     fn delete(id: String) -> Result<observation_api::Entry> {

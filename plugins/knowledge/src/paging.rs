@@ -4,9 +4,9 @@
 use crate::limits;
 use serde::de::DeserializeOwned;
 use std::sync::atomic::{AtomicU32, Ordering};
-use witmoot_sdk::{Error, Query, Result, new_id};
+use witmoot_sdk::{Error, Query, Result, ledger, new_id};
 
-const ORDER_CHARS: usize = 28;
+const ORDER_CHARS: usize = 32;
 
 pub(crate) trait Listed: DeserializeOwned {
     fn order(&self) -> &str;
@@ -14,11 +14,12 @@ pub(crate) trait Listed: DeserializeOwned {
     fn size(&self) -> usize;
 }
 
-/// Sorts by time, then by turn within this call. Its random end keeps it unique.
-pub(crate) fn new_order(micros: u64) -> String {
+/// Sorts by time, then by when it was written, since copies and imports bring times that tie. Its
+/// random end keeps it unique within a batch.
+pub(crate) fn new_order(micros: u64) -> Result<String> {
     static TURN: AtomicU32 = AtomicU32::new(0);
-    let turn = TURN.fetch_add(1, Ordering::Relaxed) & 0xF_FFFF;
-    format!("{}{turn:05x}{}", order_before(micros), &new_id()[28..])
+    let (entry, turn) = (ledger::entry_number()? as u32, TURN.fetch_add(1, Ordering::Relaxed) & 0xF_FFFF);
+    Ok(format!("{}{entry:08x}{turn:05x}{}", order_before(micros), &new_id()[32..]))
 }
 
 /// Less than the order of any record of that time, and greater than that of any earlier one.

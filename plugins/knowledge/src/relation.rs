@@ -59,7 +59,7 @@ impl Relation {
             properties,
             author: viewer.identity.clone(),
             created_by,
-            order: paging::new_order(micros),
+            order: paging::new_order(micros)?,
             created_at: time::iso(micros),
             imported: false,
         })

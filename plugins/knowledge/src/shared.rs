@@ -64,16 +64,15 @@ fn transfer(
     write: impl Fn(&EntityCopy) -> Result<Merged>,
 ) -> Result<Merged> {
     let CopyRequest { id, type_, visibility, replace } = request;
-    let mut page = GetRequest { id, type_, limit: Some(limits::PAGE_ITEMS), after: None };
+    let mut page = GetRequest { id, type_, oldest_first: Some(true), limit: Some(limits::PAGE_ITEMS), after: None };
     let (mut created, mut observations_added) = (false, 0);
     loop {
         let original = read(&page)?;
-        let observations = original.observations.into_iter().rev().filter(|it| it.content != REDACTED);
+        let observations = original.observations.into_iter().filter(|it| it.content != REDACTED);
         let merged = write(&EntityCopy {
             type_: original.type_,
             id: original.id,
-            // Erased names are all alike, and must not make two entities one.
-            name: original.name.filter(|name| name != REDACTED),
+            name: original.name,
             label: original.label,
             content: original.content,
             visibility: visibility.or(Some(original.visibility)),

@@ -83,9 +83,9 @@ fn observations_are_paged_newest_first_and_can_be_deleted() {
         const contents = (pages) => pages.map((page) => page.observations.map((it) => it.content));
         const before = contents(await pages(entity.get, { id: "a", limit: 2 }));
         const { sourceSession, createdBy, author } = await observation.delete({ id: third.id });
-        return [before, [sourceSession, createdBy, author], contents(await pages(observation.list, { entityId: "a" })),
+        return [before, [sourceSession, createdBy, author], contents(await pages(observation.list, { entityId: "a", oldestFirst: true, limit: 1 })),
             await found("third")];"#,
-        json!([[["third", "second"], ["first"]], ["s", "me", "ada"], [["second", "first"]], ""]),
+        json!([[["third", "second"], ["first"]], ["s", "me", "ada"], [["first"], ["second"]], ""]),
     );
 }
 
@@ -166,4 +166,22 @@ fn bad_input_is_named_and_nothing_is_written() {
         ("observation.delete({ id: '' })", missing, "\"\""),
     ]);
     Agent { role: "reader", ..ada }.is_refused(&[("entity.create({ type: 'T' })", "denied", "role")]);
+}
+
+#[test]
+fn an_entity_with_too_much_on_it_can_be_deleted_once_it_has_less() {
+    let witmoot = Witmoot::new();
+    let ada = Agent::new(&witmoot, "ada");
+    ada.run(
+        r#"for (let part = 0; part < 20; part++) {
+            const observations = Array.from({ length: 1000 }, (_, i) => ({ id: `${part}-${i}`, content: "x", createdAt: "2030-01-31" }));
+            await entity.merge({ type: "T", id: "a", observations });
+        }
+        await make("b"); await link("a>b");"#,
+    );
+    ada.is_refused(&[("entity.delete({ id: 'a' })", "conflict", "More than 20000")]);
+    assert_eq!(
+        ada.run("await entity.delete({ id: 'b' }); return (await entity.delete({ id: 'a' })).observationCount;"),
+        20_000
+    );
 }

@@ -65,7 +65,7 @@ fn damaged_thoughtbox_lines_are_repaired_or_skipped_with_the_reason() {
 {"type":"entity","name":"no id"}
 {"type":"observation","id":"o1","entity_id":"c","content":"From another project","added_at":"2026-01-01T00:00:00Z"}
 {"type":"observation","id":"o2","entity_id":"d","content":"Private","added_at":"2026-01-01T00:00:00Z"}
-{"type":"observation","id":"o3","entity_id":"a","content":"half \ud83d"}
+{"type":"observation","id":"o3","entity_id":"a","content":"\ude00 \ud83d\ude00 \\ud83d \ud83d","added_at":"2026-01-02"}
 {"type":"claim"}
 {"type":"relation","id":"#;
     let tally = import(ada, "thoughtbox-line", lines);
@@ -74,17 +74,24 @@ fn damaged_thoughtbox_lines_are_repaired_or_skipped_with_the_reason() {
         "4: It is a dup",
         "5: It has no id",
         "7: It refers",
-        "8: content has half",
         "9: Its type, \"claim\"",
         "10: It is not a JSON",
     ];
-    let repaired =
-        ["1: Its entityType was \"ns:T\", and is now \"ns-T\"", "1: Its created_at", "2: Its visibility is \"hush\""];
+    let repaired = [
+        "1: Its entityType was \"ns:T\", and is now \"ns-T\"",
+        "1: Its created_at",
+        "2: Its visibility is \"hush\"",
+        "8: Half of a character",
+    ];
     for (remarks, starts) in [(&tally[2], &skipped[..]), (&tally[3], &repaired[..])] {
         let remarks = remarks.as_array().unwrap();
         let fits = remarks.iter().zip(starts).all(|(remark, start)| remark.as_str().unwrap().starts_with(start));
         assert!(fits && remarks.len() == starts.len(), "{tally:#}");
     }
+    assert_eq!(
+        ada.run("return (await entity.get({ id: 'a' })).observations[0].content;"),
+        "\u{FFFD} 😀 \\ud83d \u{FFFD}"
+    );
     let seen = "return [ids((await entity.list()).entities), await found('another project'), await found('private')];";
     assert_eq!(
         [ada.run(seen), Agent::new(&witmoot, "bob").run(seen)],

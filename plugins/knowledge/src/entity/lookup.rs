@@ -2,7 +2,7 @@
 
 use super::{ENTITIES, Entity, reference};
 use crate::graph_api::NodeKind;
-use crate::text::quoted;
+use crate::text::{REDACTED, quoted};
 use crate::viewer::Viewer;
 use crate::{limits, node};
 use witmoot_sdk::{Error, Query, Result};
@@ -73,7 +73,8 @@ impl Entity {
 
     /// Another entity of its type and name. A hidden one does not count, or names could be probed for.
     pub(crate) fn namesake(&self, viewer: &Viewer) -> Result<Option<Self>> {
-        let Some(name) = &self.name else { return Ok(None) };
+        // Erased names are all alike, and must not make two entities one.
+        let Some(name) = self.name.as_ref().filter(|name| *name != REDACTED) else { return Ok(None) };
         let namesakes = seen(viewer, ENTITIES.by("name").equals(name).equals(&self.r#type))?;
         Ok(namesakes.into_iter().filter(|other| other.id != self.id).min_by_key(|other| other.audience.is_project()))
     }

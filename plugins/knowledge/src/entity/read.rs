@@ -12,7 +12,7 @@ use witmoot_sdk::Result;
 
 pub(crate) fn details(viewer: &Viewer, request: &GetRequest) -> Result<Details> {
     let entity = Entity::named(viewer, &request.id, request.type_.as_deref())?;
-    let page = observation::page(&entity, request.limit, request.after.as_deref())?;
+    let page = observation::page(&entity, request.oldest_first, request.limit, request.after.as_deref())?;
     let entry = entity.entry(viewer)?;
     Ok(Details {
         ref_: entry.ref_,

@@ -12,7 +12,7 @@ use witmoot_sdk::serde_json::{self, value::RawValue};
 use witmoot_sdk::{Result, time};
 
 pub(super) fn take(intake: &mut Intake, line: &Line) -> Result<()> {
-    match line.text("type")?.as_deref() {
+    match line.text("type").as_deref() {
         Some("entity") => take_entity(intake, line),
         Some("relation") => take_relation(intake, line),
         _ => Err(line.unknown_type()),
@@ -53,9 +53,9 @@ fn take_entity(intake: &mut Intake, line: &Line) -> Result<()> {
 /// A new entity, or the one that already has its type and name.
 fn place(intake: &mut Intake, line: &Line, id: &str) -> Result<(Entity, bool)> {
     let draft = entity::Draft {
-        r#type: intake.entity_type(line)?,
+        r#type: intake.entity_type(line),
         id: Some(id.to_owned()),
-        name: intake.fitted(line, "name", limits::NAME_BYTES)?,
+        name: intake.fitted(line, "name", limits::NAME_BYTES),
         label: None,
         content: None,
         visibility: None,
@@ -72,18 +72,22 @@ fn place(intake: &mut Intake, line: &Line, id: &str) -> Result<(Entity, bool)> {
 fn unseen(intake: &mut Intake, entity: &Entity, name: &str, items: &[&str]) -> Result<Vec<Observation>> {
     let (mut ids, mut unseen) = (BTreeSet::new(), Vec::new());
     for (json, number) in items.iter().zip(1..) {
-        let read = line::text_of("It", json).and_then(|content| {
-            let id = derived_id(&["memory observation", name, &content]);
-            let draft = observation::Draft { id: Some(id.clone()), content, imported: true, ..Default::default() };
-            Ok((id, Observation::new(intake.viewer, entity, draft, time::now_micros())?))
-        });
-        match read {
-            Err(fault) => intake.tally.skip(intake.piece, format!("Observation {number}: {}", fault.message)),
-            Ok((id, _)) if has_observation(&id)? || ids.contains(&id) => intake.tally.present += 1,
-            Ok((id, observation)) => {
+        let content = line::text_of(json);
+        let id = derived_id(&["memory observation", name, &content]);
+        if has_observation(&id)? || ids.contains(&id) {
+            intake.tally.present += 1;
+            continue;
+        }
+        let draft = observation::Draft { id: Some(id.clone()), content, imported: true, ..Default::default() };
+        match Observation::new(intake.viewer, entity, draft, time::now_micros()) {
+            Ok(observation) => {
                 ids.insert(id);
                 unseen.push(observation);
             }
+            Err(fault) if fault.code == "invalid-argument" => {
+                intake.tally.skip(intake.piece, format!("Observation {number} was left out. {}", fault.message));
+            }
+            Err(failure) => return Err(failure),
         }
     }
     Ok(unseen)
@@ -91,10 +95,10 @@ fn unseen(intake: &mut Intake, entity: &Entity, name: &str, items: &[&str]) -> R
 
 fn take_relation(intake: &mut Intake, line: &Line) -> Result<()> {
     let (from, to) = (line.required("from")?, line.required("to")?);
-    let id = derived_id(&["memory relation", &from, &to, &line.text("relationType")?.unwrap_or_default()]);
+    let id = derived_id(&["memory relation", &from, &to, &line.text("relationType").unwrap_or_default()]);
     let ends = [referred(&entity_id(&from), &from)?, referred(&entity_id(&to), &to)?];
     intake.take_relation(id, ends, |intake| {
-        let draft = relation::Draft { r#type: intake.relation_type(line)?, properties: None, created_by: None };
+        let draft = relation::Draft { r#type: intake.relation_type(line), properties: None, created_by: None };
         Ok((draft, time::now_micros()))
     })
 }

@@ -10,7 +10,7 @@ use crate::{limits, relation};
 use witmoot_sdk::{Error, Result, ledger, serde_json, time};
 
 pub(super) fn take(intake: &mut Intake, line: &Line) -> Result<()> {
-    match line.text("type")?.as_deref() {
+    match line.text("type").as_deref() {
         Some("entity") => take_entity(intake, line),
         Some("observation") => take_observation(intake, line),
         Some("relation") => take_relation(intake, line),
@@ -29,13 +29,13 @@ fn take_entity(intake: &mut Intake, line: &Line) -> Result<()> {
         }
     }
     let draft = entity::Draft {
-        r#type: intake.entity_type(line)?,
+        r#type: intake.entity_type(line),
         id: Some(id.clone()),
-        name: intake.fitted(line, "name", limits::NAME_BYTES)?,
-        label: intake.fitted(line, "label", limits::LABEL_BYTES)?,
+        name: intake.fitted(line, "name", limits::NAME_BYTES),
+        label: intake.fitted(line, "label", limits::LABEL_BYTES),
         content: line.json("properties").map(str::to_owned),
         visibility: Some(visibility(intake, line)),
-        created_by: intake.fitted(line, "created_by", limits::NAME_BYTES)?,
+        created_by: intake.fitted(line, "created_by", limits::NAME_BYTES),
     };
     let micros = original_time(intake, line, "created_at")?;
     let mut entity = Entity::new(intake.viewer, draft, micros)?;
@@ -79,8 +79,8 @@ fn take_observation(intake: &mut Intake, line: &Line) -> Result<()> {
     let draft = observation::Draft {
         id: Some(id),
         content: line.required("content")?,
-        source_session: intake.fitted(line, "source_session", limits::NAME_BYTES)?,
-        created_by: intake.fitted(line, "added_by", limits::NAME_BYTES)?,
+        source_session: intake.fitted(line, "source_session", limits::NAME_BYTES),
+        created_by: intake.fitted(line, "added_by", limits::NAME_BYTES),
         imported: true,
     };
     let micros = original_time(intake, line, "added_at")?;
@@ -92,9 +92,9 @@ fn take_relation(intake: &mut Intake, line: &Line) -> Result<()> {
     let (id, from, to) = (line.id("id")?, line.id("from_id")?, line.id("to_id")?);
     intake.take_relation(id, [referred(&from, &from)?, referred(&to, &to)?], |intake| {
         let draft = relation::Draft {
-            r#type: intake.relation_type(line)?,
+            r#type: intake.relation_type(line),
             properties: line.json("properties").map(str::to_owned),
-            created_by: intake.fitted(line, "created_by", limits::NAME_BYTES)?,
+            created_by: intake.fitted(line, "created_by", limits::NAME_BYTES),
         };
         Ok((draft, original_time(intake, line, "created_at")?))
     })
@@ -110,5 +110,5 @@ fn original_time(intake: &mut Intake, line: &Line, field: &str) -> Result<u64> {
 }
 
 fn time_in(line: &Line, field: &str) -> Option<u64> {
-    time::parse(&line.text(field).ok()??)
+    time::parse(&line.text(field)?)
 }
