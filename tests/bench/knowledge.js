@@ -6,6 +6,7 @@ const size = 100_000;
 const perScript = 500;
 const types = ["service", "library", "person", "decision", "incident"];
 const topics = ["cache", "queue", "schema", "deploy", "index", "token", "backup", "quota", "mirror", "ledger"];
+const topicOf = (number) => topics[number % topics.length];
 const tickets = size / 10;
 
 /** Its ticket is shared by ten entities, and its topic by a tenth of them all. */
@@ -13,7 +14,7 @@ const entityNumbered = (number) => ({
   name: `Component ${number}`,
   entityType: types[number % types.length],
   observations: [
-    `The ${topics[number % topics.length]} was slow after the last release`,
+    `The ${topicOf(number)} was slow after the last release`,
     `Tracked as ticket${String(number % tickets).padStart(5, "0")}`,
   ],
 });
@@ -70,5 +71,5 @@ export const knowledgeRows = [
     }),
   })),
   row("graph-search", "Searching for a word that 10 have", searching((count) => `ticket0${1000 + count * 97}`, 10)),
-  row("graph-search-common", "Searching for a word that 10,000 have", searching((count) => topics[count % topics.length], size / 10)),
+  row("graph-search-common", "Searching for a word that 10,000 have", searching(topicOf, size / topics.length)),
 ];
