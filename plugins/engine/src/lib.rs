@@ -36,6 +36,7 @@ const MODULES: &[(&str, &str)] = prelude![
     "thoughtbox/thought",
     "thoughtbox/export",
     "thoughtbox/session",
+    "thoughtbox/hub/records",
     "thoughtbox/hub",
     "thoughtbox/knowledge",
     "thoughtbox/notebook",

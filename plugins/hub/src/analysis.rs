@@ -43,7 +43,9 @@ fn next_step(problem: &Problem, proposals: &[api::Proposal]) -> String {
     let pending = proposals.iter().rfind(|it| matches!(it.status, ProposalStatus::Open | ProposalStatus::Reviewing));
     match (pending, &problem.assigned_to, problem.status) {
         (Some(it), ..) => format!("Proposal {} is waiting. {}", it.id, it.obstacle.as_deref().unwrap_or_default()),
-        (None, Some(assignee), Status::InProgress) => format!("It needs a proposal from {assignee}, who has claimed it."),
+        (None, Some(assignee), Status::InProgress) => {
+            format!("It needs a proposal from {assignee}, who has claimed it.")
+        }
         _ => "It needs somebody to claim it.".into(),
     }
 }

@@ -19,7 +19,7 @@ pub(crate) fn add(problem: &mut Problem, needed: &Problem) -> Result<()> {
     }
     input::at_most("dependencies of one problem", problem.depends_on.len() + 1, limits::DEPENDENCIES)?;
     let waiting = dependents(needed_id).count()? as usize + 1;
-    input::at_most("problems that depend on one problem", waiting, limits::DEPENDENTS as usize)?;
+    input::at_most("problems that depend on one problem", waiting, limits::DEPENDENTS)?;
     check_no_cycle(id, needed)?;
     if !needed.is_finished() {
         problem.blocked_by.push(needed_id.clone());

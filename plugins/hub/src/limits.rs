@@ -12,7 +12,7 @@ pub(crate) const EXCERPT_CHARS: usize = 200;
 
 pub(crate) const DEPENDENCIES: usize = 500;
 /// Finishing a problem rewrites each of its dependents.
-pub(crate) const DEPENDENTS: u64 = 2000;
+pub(crate) const DEPENDENTS: usize = 2000;
 /// The problems that the search for a cycle reads.
 pub(crate) const CYCLE_SEARCH: usize = 20_000;
 /// For the reviewers of a proposal, and those who agree on a consensus.

@@ -27,7 +27,7 @@ pub(crate) fn page<Stored: DeserializeOwned, Item: Serialize>(
     let limit = page_size(limit)?;
     let (mut items, mut bytes, mut scanned) = (Vec::new(), 0, 0);
     loop {
-        let read = query().after(after).page(STEP.min(limit - items.len()) as u32)?;
+        let read = query().after(after).page(STEP.min(limit - items.len()) as u32).map_err(blame_cursor)?;
         scanned += read.records.len();
         for record in read.records {
             let Some(item) = present(record.value)? else { continue };
@@ -40,6 +40,16 @@ pub(crate) fn page<Stored: DeserializeOwned, Item: Serialize>(
             return Ok((items, after));
         }
     }
+}
+
+/// Nothing else of a caller's reaches the store unchecked.
+fn blame_cursor(error: Error) -> Error {
+    if error.code != "invalid-argument" {
+        return error;
+    }
+    Error::invalid_argument(
+        "after must be the `next` of the page before, with the same filter. Leave it out to start again.",
+    )
 }
 
 pub(crate) fn first<T: DeserializeOwned>(query: Query<T>, count: usize) -> Result<Vec<T>> {

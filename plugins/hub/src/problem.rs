@@ -214,7 +214,10 @@ pub(crate) fn headlines(query: Query<Problem>, count: usize) -> Result<Vec<Headl
 }
 
 /// The workspace of a call that may name a problem, a workspace, both or neither.
-pub(crate) fn place(problem_id: Option<&str>, workspace_id: Option<String>) -> Result<(Option<Problem>, Option<String>)> {
+pub(crate) fn place(
+    problem_id: Option<&str>,
+    workspace_id: Option<String>,
+) -> Result<(Option<Problem>, Option<String>)> {
     let problem = problem_id.map(|id| Problem::load_in(workspace_id.as_deref(), id)).transpose()?;
     let workspace_id = problem.as_ref().map(|problem| problem.workspace_id.clone()).or(workspace_id);
     Ok((problem, workspace_id))

@@ -95,7 +95,8 @@ impl Guest for Plugin {
             )));
         }
         problem.branch_id = Some(branch_id.unwrap_or_else(|| format!("{}/{id}", slug(&seat.agent.name))));
-        problem.branch_from_thought = Some(thoughts::session_of(&seat.workspace)?.map_or(0, |it| it.main_thought_count));
+        problem.branch_from_thought =
+            Some(thoughts::session_of(&seat.workspace)?.map_or(0, |it| it.main_thought_count));
         problem.assigned_to = Some(seat.agent.id.clone());
         problem.move_to(Status::InProgress, &seat, EventType::ProblemClaimed, None)?;
         problem.present()

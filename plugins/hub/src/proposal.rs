@@ -150,7 +150,9 @@ impl Proposal {
         let objects = |stance: &&Stance| matches!(stance.status, Verdict::ChangesRequested | Verdict::Rejected);
         if let Some(Stance { agent_id, status, .. }) = self.verdicts.iter().find(objects) {
             let status = input::spelling(status);
-            return Ok(Some(format!("The latest verdict of {agent_id} is {status}. That reviewer must approve it first.")));
+            return Ok(Some(format!(
+                "The latest verdict of {agent_id} is {status}. That reviewer must approve it first."
+            )));
         }
         if self.verdicts.is_empty() {
             return Ok(Some("It has no approval. Another persona must approve it with hub.proposal.review.".into()));

@@ -6,6 +6,7 @@ use crate::api::proposal::{
     self as api, Assessment, Guest, NewProposal, NewReview, ProposalFilter, ProposalPage, ProposalStatus, ReviewPage,
     ReviewsRequest, Settlement,
 };
+use crate::event::News;
 use crate::problem::{self, PROBLEMS};
 use crate::proposal::{PROPOSALS, Proposal};
 use crate::seat::Seat;
@@ -142,6 +143,6 @@ impl Guest for Plugin {
     }
 }
 
-fn news(seat: &Seat, kind: EventType, proposal: &Proposal) -> crate::event::News {
+fn news(seat: &Seat, kind: EventType, proposal: &Proposal) -> News {
     seat.news(kind).problem(proposal.problem_id.as_ref()).subject(&proposal.id)
 }

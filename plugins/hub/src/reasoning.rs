@@ -42,7 +42,8 @@ pub(crate) fn sum_up(
         match branch {
             Some(branch) => drop(branches.insert((session, branch))),
             None => {
-                gathered.read(json!({ "sessionId": session, "branchId": "", "start": number, "end": number }), |_| true)?;
+                gathered
+                    .read(json!({ "sessionId": session, "branchId": "", "start": number, "end": number }), |_| true)?;
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 use crate::{input, limits};
 use serde::de::DeserializeOwned;
 use witmoot_sdk::serde_json::{self, Value, json};
-use witmoot_sdk::{Error, Result};
+use witmoot_sdk::{Error, Result, caller};
 
 /// A record whose other fields are none, however many the `thought` plugin comes to have.
 fn with_only<T: DeserializeOwned>(fields: Value) -> Result<T> {
@@ -47,7 +47,12 @@ pub(crate) fn state_problem(wording: &Wording, agent: &Agent) -> Result<Statemen
 
 /// Writes in the workspace's session, and leaves that as open, closed or archived as it was: it may be
 /// somebody's current one.
-pub(crate) fn record_merge(workspace: &mut Workspace, agent: &Agent, proposal_id: &str, text: &str) -> Result<Recorded> {
+pub(crate) fn record_merge(
+    workspace: &mut Workspace,
+    agent: &Agent,
+    proposal_id: &str,
+    text: &str,
+) -> Result<Recorded> {
     let session = match session_of(workspace)? {
         Some(session) => session,
         None => {
@@ -71,6 +76,10 @@ pub(crate) fn record_merge(workspace: &mut Workspace, agent: &Agent, proposal_id
     if session.status == Status::Archived {
         session::archive(Some(&session.id))?;
     }
+    // The run's reply names the session that was last worked in, which callers take to be theirs.
+    if let Some(own) = if_found(session::get(&with_only(json!({ "limit": 1 }))?))? {
+        caller::report_session(&own.session.id);
+    }
     Ok(recorded)
 }
 
@@ -93,7 +102,8 @@ pub(crate) fn find(session_id: Option<&str>, branch: Option<&str>, number: u32) 
 
 pub(crate) fn require(session_id: &str, branch: Option<&str>, number: u32) -> Result<Entry> {
     find(Some(session_id), branch, number)?.ok_or_else(|| {
-        let id = [Some(session_id), branch, Some(&number.to_string())].into_iter().flatten().collect::<Vec<_>>().join(":");
+        let id =
+            [Some(session_id), branch, Some(&number.to_string())].into_iter().flatten().collect::<Vec<_>>().join(":");
         Error::not_found(format!(
             "There is no thought {:?}. thought.session.get lists a session's thoughts.",
             input::excerpt(&id)

@@ -165,7 +165,9 @@ export const hub = {
     problems: await problems("hub.problem.list", { workspaceId, status, assignedTo }),
   })),
 
-  readyProblems: forMembers(async (workspaceId) => ({ problems: await problems("hub.problem.ready", { workspaceId }) })),
+  readyProblems: forMembers(async (workspaceId) => ({
+    problems: await problems("hub.problem.ready", { workspaceId }),
+  })),
 
   blockedProblems: forMembers(async (workspaceId) => ({
     problems: await problems("hub.problem.blocked", { workspaceId }),
@@ -185,7 +187,8 @@ export const hub = {
 
   async reviewProposal(args = {}) {
     const { proposalId, verdict, reasoning, thoughtRefs } = args;
-    const request = { ...seat(args), proposalId, status: shape.nativeVerdict(verdict), comment: reasoning, thoughtRefs };
+    const status = shape.nativeVerdict(verdict);
+    const request = { ...seat(args), proposalId, status, comment: reasoning, thoughtRefs };
     return { review: shape.review(await native("hub.proposal.review", request)), proposalStatus: "reviewing" };
   },
 

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{check, refuses, run, run_as};
+use super::{PRELUDE, check, refuses, run, run_as};
 use crate::harness::Witmoot;
 
 /// A proposal by the coordinator, and two more personas to review it.
@@ -50,6 +50,14 @@ fn a_merge_resolves_the_problem_and_writes_in_the_workspaces_session() {
         ),
         json!(["merged", "resolved", "Adopt it", ["next"], 0, true, "Adopt it", "action_report", false, 2]),
     );
+}
+
+#[test]
+fn the_reply_after_a_merge_names_the_callers_session() {
+    let merge =
+        "await review('a', 'approved'); await proposal.merge({ proposalId }); return problem.get({ problemId });";
+    let reply = Witmoot::new().reply(&format!("{PRELUDE}{PROPOSED}{merge}"));
+    assert_eq!(reply["result"]["thoughtId"], format!("{}:1", reply["sessionId"].as_str().unwrap()));
 }
 
 #[test]

@@ -22,6 +22,18 @@ fn a_caller_has_a_persona_and_a_workspace_without_any_set_up() {
 }
 
 #[test]
+fn the_longest_identity_and_id_work() {
+    let script = "const agentId = '审'.repeat(100);
+        await agent.register({ agentId, name: '计'.repeat(200) });
+        const problemId = await raise('Mine');
+        await raise('Theirs', { agentId });
+        return (await problem.claim({ problemId, agentId })).assignedTo === agentId;";
+    let witmoot = Witmoot::new();
+    assert_eq!(run_as(&witmoot, &"a".repeat(256), script), true);
+    assert_eq!(witmoot.timeline()[0]["persona"], "审".repeat(100));
+}
+
+#[test]
 fn registering_again_updates_a_persona_and_writes_only_a_change() {
     let witmoot = Witmoot::new();
     let register = "return agent.register({ agentId: '审计', name: ' Audit ', profile: 'security' })";
@@ -53,7 +65,11 @@ fn nobody_speaks_or_agrees_for_the_persona_of_another_identity() {
             ("agent.speakAs({ agentId: 'auditor' })", "denied", theirs),
             ("problem.claim({ problemId: it.problemId, agentId: 'auditor' })", "denied", theirs),
             ("channel.post({ problemId: it.problemId, content: 'x', agentId: '@ada' })", "denied", theirs),
-            ("proposal.review({ proposalId: it.proposalId, status: 'approved', agentId: 'auditor' })", "denied", theirs),
+            (
+                "proposal.review({ proposalId: it.proposalId, status: 'approved', agentId: 'auditor' })",
+                "denied",
+                theirs,
+            ),
             ("consensus.endorse({ consensusId: it.id, agentId: 'auditor' })", "denied", theirs),
             (
                 "consensus.create({ thoughtRef: it.thoughtId, decision: 'D', agentsInAgreement: ['auditor'] })",

@@ -93,7 +93,10 @@ fn only_the_assignee_or_the_coordinator_ends_a_claim() {
     let witmoot = Witmoot::new();
     let given = run(&witmoot, "return { problemId: await raise('P') };");
     let claim = "const it = await problem.claim({ problemId: await only() }); return [it.assignedTo, it.branchId];";
-    assert_eq!(run_as(&witmoot, "Bo Li", claim), json!(["@Bo Li", format!("bo-li/{}", given["problemId"].as_str().unwrap())]));
+    assert_eq!(
+        run_as(&witmoot, "Bo Li", claim),
+        json!(["@Bo Li", format!("bo-li/{}", given["problemId"].as_str().unwrap())])
+    );
     refuses(
         &witmoot,
         "cy",
@@ -132,7 +135,8 @@ fn bad_input_is_named_and_writes_nothing() {
         return { a, b, c, done, workspaceId, far: await raise('far', { workspaceId }) };",
     );
     let cycle = ["a", "c", "b", "a"].map(|name| given[name].as_str().unwrap()).join(" → ");
-    let depend = |problem, on| format!("problem.addDependency({{ problemId: it.{problem}, dependsOnProblemId: {on} }})");
+    let depend =
+        |problem, on| format!("problem.addDependency({{ problemId: it.{problem}, dependsOnProblemId: {on} }})");
     refuses(
         &witmoot,
         "ada",
@@ -166,6 +170,22 @@ fn bad_input_is_named_and_writes_nothing() {
             ("workspace.create({ name: 'W', sessionId: 'nope' })", "not-found", "nope"),
         ],
     );
+}
+
+#[test]
+fn the_most_dependents_that_a_problem_can_have_are_freed_at_once() {
+    let witmoot = Witmoot::new();
+    run(&witmoot, "await raise('base');");
+    let more = "const dependsOn = [await only()], add = () => code(raise('P', { dependsOn, recordThought: false }));";
+    for _ in 0..4 {
+        run(&witmoot, &format!("{more} for (let i = 0; i < 500; i++) await add();"));
+    }
+    let freed = format!(
+        "{more} const refused = await add();
+        await problem.update({{ problemId: dependsOn[0], status: 'resolved' }});
+        return [refused, (await workspace.get()).problems.open, titles(await problem.blocked())];"
+    );
+    assert_eq!(run(&witmoot, &freed), json!(["invalid-argument", 2000, []]));
 }
 
 #[test]

@@ -11,7 +11,8 @@ use witmoot_sdk::{Error, Result, time};
 pub(super) fn channel(source: &mut Source, object: &Value) -> Result<()> {
     let workspace = source.workspace(object)?;
     let id = source::record_id(object["problemId"].as_str().or(object["id"].as_str()))?;
-    let messages = object["messages"].as_array().ok_or_else(|| Error::invalid_argument("It has no list of messages."))?;
+    let messages =
+        object["messages"].as_array().ok_or_else(|| Error::invalid_argument("It has no list of messages."))?;
     let problem = PROBLEMS.get(&id)?.filter(|problem| problem.workspace_id == workspace.id).ok_or_else(|| {
         Error::not_found(format!(
             "Its problem {id} was not imported, so neither were its {} messages. Mend that file, and import again.",

@@ -9,7 +9,7 @@ use crate::wording::Wording;
 use crate::workspace::Workspace;
 use crate::{dependency, input, limits};
 use witmoot_sdk::serde_json::Value;
-use witmoot_sdk::{Result, time};
+use witmoot_sdk::{Error, Result, time};
 
 pub(super) fn problem(source: &mut Source, object: &Value) -> Result<()> {
     let (workspace, id) = (source.workspace(object)?, source::record_id(object["id"].as_str())?);
@@ -37,7 +37,8 @@ fn new_problem(source: &mut Source, object: &Value, id: String, workspace: &Work
     };
     let branch_id = source.branch(object, "branchId")?;
     let mut problem = Problem::new(id, &workspace.id, &source.persona(&object["createdBy"])?)?;
-    problem.assigned_to = Some(&object["assignedTo"]).filter(|id| !id.is_null()).map(|id| source.persona(id)).transpose()?;
+    problem.assigned_to =
+        Some(&object["assignedTo"]).filter(|id| !id.is_null()).map(|id| source.persona(id)).transpose()?;
     problem.status = status(source, &object["status"], problem.assigned_to.is_some());
     problem.branch_id = branch_id;
     problem.branch_from_thought = source::number(&object["branchFromThought"]);
@@ -73,7 +74,7 @@ fn status(source: &mut Source, given: &Value, is_assigned: bool) -> Status {
 fn depend(source: &mut Source, problem: &mut Problem, needed_id: String) -> Result<()> {
     let added = match PROBLEMS.get(&needed_id)? {
         Some(needed) if needed.workspace_id == problem.workspace_id => dependency::add(problem, &needed),
-        Some(needed) => Err(witmoot_sdk::Error::conflict(format!("It is in workspace {}.", needed.workspace_id))),
+        Some(needed) => Err(Error::conflict(format!("It is in workspace {}.", needed.workspace_id))),
         None => {
             // It blocks nothing until it comes, if it does.
             let mut absent = Problem::new(needed_id.clone(), &problem.workspace_id, &problem.created_by)?;

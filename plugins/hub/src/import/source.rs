@@ -1,8 +1,8 @@
 //! Reads the fields of a piece, and notes what had to be mended.
 
 use crate::agent::{self, AGENTS, Agent};
+use crate::input;
 use crate::workspace::{self, WORKSPACES, Workspace};
-use crate::{input, limits};
 use witmoot_sdk::importing::{Piece, Tally};
 use witmoot_sdk::serde_json::{self, Value};
 use witmoot_sdk::{Error, Result, ledger, time};
@@ -150,7 +150,10 @@ impl Source<'_> {
     /// The id of a persona, which this makes if `agents.json` has lost it. So it comes after what can fail.
     pub(super) fn persona(&mut self, value: &Value) -> Result<String> {
         let id = value.as_str().filter(|id| agent::check_id("agentId", id).is_ok()).unwrap_or_else(|| {
-            self.repair(format!("{} is not an agent's id, so it became {UNKNOWN:?}.", input::excerpt(&value.to_string())));
+            self.repair(format!(
+                "{} is not an agent's id, so it became {UNKNOWN:?}.",
+                input::excerpt(&value.to_string())
+            ));
             UNKNOWN
         });
         if !AGENTS.contains(id)? {

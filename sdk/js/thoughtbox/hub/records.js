@@ -46,8 +46,10 @@ export const member = (it) =>
  * @param {any} details
  * @param {any[]} members
  */
-export const workspace = ({ id, name, description, createdBy, sessionId, createdAt, updatedAt }, members) =>
-  given({ id, name, description, createdBy, mainSessionId: sessionId, agents: members.map(member), createdAt, updatedAt });
+export function workspace({ id, name, description, createdBy, sessionId, createdAt, updatedAt }, members) {
+  const agents = members.map(member);
+  return given({ id, name, description, createdBy, mainSessionId: sessionId, agents, createdAt, updatedAt });
+}
 
 /** @param {any} it */
 export async function problem(it) {
