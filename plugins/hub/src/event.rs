@@ -44,17 +44,22 @@ impl News {
     }
 
     pub(crate) fn announce(self) -> Result<()> {
-        let event = Event { number: last_number()? + 1, entry: ledger::entry_number()?, ..self.0 };
+        let event = &self.0;
         let about = match event.type_ {
             EventType::MessagePosted => event.problem_id.as_ref(),
             _ => event.subject_id.as_ref().or(event.problem_id.as_ref()),
         };
         let mut line = input::spelling(event.type_).replace('_', " ");
         line[..1].make_ascii_uppercase();
-        line += &format!(" [{}]", about.unwrap_or(&event.workspace_id));
-        line.extend(event.status.iter().flat_map(|status| [" ", status]));
+        line.extend(event.status.iter().flat_map(|status| [", ", status]));
         line.extend(event.text.iter().flat_map(|text| [": ", text]));
-        ledger::summarize(&line);
+        ledger::summarize(&format!("{line} [{}]", about.unwrap_or(&event.workspace_id)));
+        self.record()
+    }
+
+    /// For a side effect, which would push what the caller did off the timeline's one line.
+    pub(crate) fn record(self) -> Result<()> {
+        let event = Event { number: last_number()? + 1, entry: ledger::entry_number()?, ..self.0 };
         EVENTS.put(&key(event.number), &event)
     }
 }

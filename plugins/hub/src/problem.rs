@@ -163,7 +163,7 @@ impl Problem {
 
     /// So that a worker need wait for only one type of event.
     pub(crate) fn announce_if_ready(&self, seat: &Seat) -> Result<()> {
-        if self.is_ready() { seat.news(EventType::ProblemReady).problem(&self.id).announce() } else { Ok(()) }
+        if self.is_ready() { seat.news(EventType::ProblemReady).problem(&self.id).record() } else { Ok(()) }
     }
 
     pub(crate) fn wording(&self) -> Result<Wording> {

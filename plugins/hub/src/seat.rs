@@ -17,33 +17,42 @@ impl Seat {
     /// For a member. Anybody becomes one of the default workspace by writing there.
     pub(crate) fn take(workspace_id: Option<&str>, agent_id: Option<&str>) -> Result<Self> {
         let (workspace, agent) = (Workspace::named_or_default(workspace_id)?, Agent::speaking(agent_id)?);
-        Self::enter(workspace.id == DEFAULT, workspace, agent)
+        if let Some(member) = Member::find(&workspace.id, &agent.id)? {
+            return Self::resume(workspace, agent, member);
+        }
+        if workspace.id != DEFAULT {
+            return Err(member::not_joined(&workspace, &agent));
+        }
+        let (seat, news) = Self::admit(workspace, agent)?;
+        news.record().map(|()| seat)
+    }
+
+    pub(crate) fn join(workspace: Workspace, agent: Agent) -> Result<Self> {
+        if let Some(member) = Member::find(&workspace.id, &agent.id)? {
+            return Self::resume(workspace, agent, member);
+        }
+        let (seat, news) = Self::admit(workspace, agent)?;
+        news.announce().map(|()| seat)
+    }
+
+    fn resume(workspace: Workspace, agent: Agent, mut member: Member) -> Result<Self> {
+        member.note_seen()?;
+        Ok(Self { workspace, agent, member })
     }
 
     /// The first persona to join a new workspace is its coordinator.
-    pub(crate) fn join(workspace: Workspace, agent: Agent) -> Result<Self> {
-        Self::enter(true, workspace, agent)
-    }
-
-    fn enter(may_join: bool, workspace: Workspace, agent: Agent) -> Result<Self> {
-        if let Some(mut member) = Member::find(&workspace.id, &agent.id)? {
-            member.note_seen()?;
-            return Ok(Self { workspace, agent, member });
-        }
-        if !may_join {
-            return Err(member::not_joined(&workspace, &agent));
-        }
+    fn admit(workspace: Workspace, agent: Agent) -> Result<(Self, News)> {
         let mut seat = Self { member: Member::new(&workspace.id, &agent.id), workspace, agent };
         seat.member.insert()?;
-        if seat.workspace.coordinator_id.is_some() {
-            seat.news(EventType::AgentJoined).announce()?;
+        let news = if seat.workspace.coordinator_id.is_some() {
+            seat.news(EventType::AgentJoined)
         } else {
             seat.workspace.coordinator_id = Some(seat.agent.id.clone());
             seat.workspace.created_by = Some(seat.agent.id.clone());
             seat.workspace.save()?;
-            seat.news(EventType::WorkspaceCreated).text(Some(&seat.workspace.name)).announce()?;
-        }
-        Ok(seat)
+            seat.news(EventType::WorkspaceCreated).text(Some(&seat.workspace.name))
+        };
+        Ok((seat, news))
     }
 
     pub(crate) fn news(&self, kind: EventType) -> News {

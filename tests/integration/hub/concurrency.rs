@@ -12,7 +12,9 @@ const MEET: &str = "
     const meet = async (problemId) => {
         let { cursor } = await wait({ timeoutMs: 0 });
         await channel.post({ problemId, content: 'Here' });
-        while ((await channel.read({ problemId, limit: 1 })).total < 4) ({ cursor } = await wait({ problemId, after: cursor }));
+        while ((await channel.read({ problemId, limit: 1 })).total < 4) {
+            ({ cursor } = await wait({ problemId, after: cursor }));
+        }
     };
 ";
 
@@ -75,7 +77,10 @@ fn two_processes_converse_by_waiting() {
     let answer = "const problemId = await only(), heard = [];
         for (let after = 0; heard.length < 5; ) {
             const { events, cursor } = await wait({ after, types: ['message_posted'], ignoreOwn: true });
-            for (const { text } of events) await channel.post({ problemId, content: `${heard.push(+text) && +text + 1}` });
+            for (const { text } of events) {
+                heard.push(Number(text));
+                await channel.post({ problemId, content: `${Number(text) + 1}` });
+            }
             after = cursor;
         }
         return heard;";

@@ -42,11 +42,14 @@ fn a_merge_resolves_the_problem_and_writes_in_the_workspaces_session() {
             "{PROPOSED} const next = await raise('next', {{ dependsOn: [problemId], recordThought: false }});
             await review('a', 'approved');
             const merged = await proposal.merge({{ proposalId, message: 'Adopt it' }});
-            const {{ sessionId, pendingProposalCount }} = await workspace.get(), solved = await problem.get({{ problemId }});
+            const {{ sessionId, pendingProposalCount }} = await workspace.get(),
+                solved = await problem.get({{ problemId }});
             const [thought] = (await tb.thought.session.get({{ sessionId }})).thoughts;
             const mine = await tb.thought.forward({{ content: 'On' }});
-            return [merged.status, solved.status, solved.resolution, titles(await problem.ready()), pendingProposalCount,
-                thought.id === merged.mergeThoughtId, thought.content, thought.thoughtType, mine.sessionId === sessionId, mine.number];"
+            return [merged.status, solved.status, solved.resolution, titles(await problem.ready()),
+                pendingProposalCount,
+                thought.id === merged.mergeThoughtId, thought.content, thought.thoughtType,
+                    mine.sessionId === sessionId, mine.number];"
         ),
         json!(["merged", "resolved", "Adopt it", ["next"], 0, true, "Adopt it", "action_report", false, 2]),
     );
@@ -133,7 +136,8 @@ fn consensus_rests_on_a_thought_and_gathers_endorsements() {
             const mark = (more) => consensus.create({{ thoughtRef: 1, decision: '就这样', ...more }});
             const own = await mark({{ problemId, agentsInAgreement: ['a', 'b', 'a'] }});
             const shared = await mark({{ lookFirstIn: 'workspace' }});
-            return [own.thoughtId === (await problem.get({{ problemId }})).thoughtId, shared.thoughtId === mergeThoughtId];"
+            return [own.thoughtId === (await problem.get({{ problemId }})).thoughtId,
+                shared.thoughtId === mergeThoughtId];"
         ),
     );
     assert_eq!(marked, json!([true, true]));
@@ -154,7 +158,8 @@ fn bad_proposals_reviews_and_consensus_are_named_and_write_nothing() {
         &format!(
             "{PROPOSED} await review('a', 'approved');
             await proposal.merge({{ proposalId }});
-            const [open, closed] = [await proposal.create({{ summary: 'O' }}), await proposal.create({{ summary: 'C' }})];
+            const [open, closed] = [await proposal.create({{ summary: 'O' }}),
+                await proposal.create({{ summary: 'C' }})];
             await proposal.close({{ proposalId: closed.id, message: 'Withdrawn' }});
             return {{ merged: proposalId, open: open.id, closed: closed.id }};"
         ),

@@ -8,10 +8,12 @@ use crate::harness::Witmoot;
 /// `plain` names each id by what it is, and hides times.
 const TEAM: &str = r"
     const H = tb.hub, lead = await H.register({ name: 'Lead', profile: 'MANAGER', unknown: 1 });
-    const { workspaceId, mainSessionId } = await H.createWorkspace({ name: 'W', description: 'd' }), w = { workspaceId };
+    const { workspaceId, mainSessionId } = await H.createWorkspace({ name: 'W', description: 'd' }),
+        w = { workspaceId };
     const { problemId } = await H.createProblem({ ...w, title: 'A', description: 'a' });
     const joined = await H.quickJoin({ ...w, name: 'Arch One' }), { agentId } = joined;
-    const names = { [lead.agentId]: 'lead', [agentId]: 'arch', [workspaceId]: 'w', [mainSessionId]: 's', [problemId]: 'p' };
+    const names = { [lead.agentId]: 'lead', [agentId]: 'arch', [workspaceId]: 'w', [mainSessionId]: 's',
+        [problemId]: 'p' };
     const plain = (value) => JSON.parse(JSON.stringify(value)
         .replace(/[0-9a-f-]{36}/g, (id) => names[id] ?? 'id').replace(/\d{4}-[\d-]+T[\d:.]+Z/g, 't'));
 ";
@@ -37,7 +39,8 @@ fn agents_and_workspaces_have_thoughtboxs_shapes() {
                 (await tb.call('thought.session.list')).sessions.map((it) => it.thoughtCount)]);"
         ),
         json!([
-            { "agentId": "arch", "name": "Arch One", "role": "contributor", "workspace": workspace, "problems": problems, "proposals": [] },
+            { "agentId": "arch", "name": "Arch One", "role": "contributor", "workspace": workspace,
+                "problems": problems, "proposals": [] },
             { "workspace": workspace, "problems": problems, "proposals": [] },
             {
                 "agentId": "lead", "name": "Lead", "role": "contributor", "workspaces": ["w"], "profile": "MANAGER",
@@ -56,7 +59,8 @@ fn agents_and_workspaces_have_thoughtboxs_shapes() {
 fn problems_and_channels_have_thoughtboxs_shapes() {
     check(
         &format!(
-            "{TEAM} const part = await H.createSubProblem({{ ...w, parentId: problemId, title: 'B', description: 'b' }});
+            "{TEAM} const part = await H.createSubProblem({{ ...w, parentId: problemId, title: 'B',
+                description: 'b' }});
             const edge = {{ ...w, problemId: part.problemId, dependsOnProblemId: problemId }};
             const {{ parentId, dependsOn }} = (await H.addDependency(edge)).problem;
             const queues = [titles(await H.readyProblems(w)), titles(await H.blockedProblems(w))];
@@ -72,7 +76,8 @@ fn problems_and_channels_have_thoughtboxs_shapes() {
                 (await H.workspaceDigest(w)).agents[1]]);"
         ),
         json!([
-            "p", ["p"], [["A"], ["B"]], "arch-one/p", [{ "id": "id", "agentId": "arch", "content": "Soon", "createdAt": "t" }],
+            "p", ["p"], [["A"], ["B"]], "arch-one/p",
+                [{ "id": "id", "agentId": "arch", "content": "Soon", "createdAt": "t" }],
             { "messageId": "id", "channelMessageCount": 2 },
             [
                 { "id": "id", "agentId": "lead", "content": "One", "timestamp": "t", "ref": { "thoughtNumber": 3 } },
@@ -88,11 +93,13 @@ fn problems_and_channels_have_thoughtboxs_shapes() {
 fn verdicts_are_translated_and_a_changed_mind_blocks_the_merge() {
     check(
         &format!(
-            "{TEAM} const {{ proposalId }} = await H.createProposal({{ ...w, title: 'T', description: 'd', sourceBranch: 'b', agentId }});
+            "{TEAM} const {{ proposalId }} = await H.createProposal({{ ...w, title: 'T', description: 'd',
+                sourceBranch: 'b', agentId }});
             const merges = [];
             for (const verdict of ['approve', 'reject', 'request-changes', 'comment']) {{
                 await H.reviewProposal({{ ...w, proposalId, verdict, reasoning: 'r', thoughtRefs: [3] }});
-                if (verdict !== 'approve') merges.push(await code(H.mergeProposal({{ ...w, proposalId, mergeMessage: 'm' }})));
+                if (verdict !== 'approve') merges.push(await code(H.mergeProposal({{ ...w, proposalId,
+                    mergeMessage: 'm' }})));
             }}
             const [listed] = (await H.listProposals({{ ...w, status: 'reviewing' }})).proposals;
             await tb.thought.forward({{ content: 'Mine' }});

@@ -126,7 +126,8 @@ fn dependencies_may_come_later_never_or_in_a_cycle() {
     assert_mentions(&reasons(&tally["repaired"]), &["dependency on x was dropped", "cycle: y → x → y"]);
     let queues = "const w = { workspaceId: 'w' }, { blockers } = await problem.analyze({ problemId: 'x' });
         await decisionRecord({ problemId: 'x' });
-        const { dependsOn } = await problem.removeDependency({ problemId: 'x', dependsOnProblemId: 'lost', agentId: 'a' });
+        const { dependsOn } = await problem.removeDependency({ problemId: 'x', dependsOnProblemId: 'lost',
+            agentId: 'a' });
         return [titles(await problem.ready(w)), titles(await problem.blocked(w)), blockers.length, dependsOn];";
     assert_eq!(run(&witmoot, queues), json!([["y", "z"], ["x"], 1, ["y"]]));
 }
@@ -188,6 +189,7 @@ fn damage_is_mended_or_listed_and_the_rest_is_taken() {
     let repaired = ["WIZARD", "registeredAt", "became in_progress", "\"meh\"", "agent lost is not in agents.json"];
     assert_mentions(&reasons(&tally["repaired"]), &repaired);
     let state = "const { title, status } = await problem.get({ problemId: 'p' });
-        return [title, status, (await channel.read({ problemId: 'p' })).messages.map((it) => [it.content, it.system])];";
+        return [title, status, (await channel.read({ problemId: 'p' })).messages.map((it) =>
+            [it.content, it.system])];";
     assert_eq!(run(&witmoot, state), json!(["42", "in_progress", [["{\"a\":1}", false], ["", true]]]));
 }

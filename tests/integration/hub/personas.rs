@@ -14,7 +14,8 @@ fn a_caller_has_a_persona_and_a_workspace_without_any_set_up() {
     let members = run_as(
         &witmoot,
         "bo",
-        "await raise('Second'); return (await workspace.members()).members.map((it) => [it.agentId, it.name, it.role]);",
+        "await raise('Second');
+        return (await workspace.members()).members.map((it) => [it.agentId, it.name, it.role]);",
     );
     assert_eq!(members, json!([["@ada", "ada", "coordinator"], ["@bo", "bo", "contributor"]]));
     let stamps: Vec<_> = witmoot.timeline().iter().map(|it| json!([it["caller"]["identity"], it["persona"]])).collect();
@@ -53,7 +54,8 @@ fn nobody_speaks_or_agrees_for_the_persona_of_another_identity() {
         "await personas('auditor');
         const { id: problemId, thoughtId } = await problem.create({ title: 'P' });
         const proposalId = (await proposal.create({ problemId, summary: 'S' })).id;
-        return { problemId, thoughtId, proposalId, id: (await consensus.create({ thoughtRef: 1, decision: 'D' })).id };",
+        return { problemId, thoughtId, proposalId,
+            id: (await consensus.create({ thoughtRef: 1, decision: 'D' })).id };",
     );
     let theirs = "belongs to \"ada\"";
     refuses(

@@ -20,7 +20,8 @@ fn the_queues_follow_priority_dependencies_and_status() {
         "const base = await raise('base', { priority: 'low' }), other = await raise('other');
         const top = await raise('top', { priority: 'critical', dependsOn: [base, other] });
         await raise('part', { priority: 'high', parentId: top });
-        const seen = [], look = async () => seen.push(`${titles(await problem.ready())} | ${titles(await problem.blocked())}`);
+        const seen = [], look = async () =>
+            seen.push(`${titles(await problem.ready())} | ${titles(await problem.blocked())}`);
         await look();
         for (const step of [
             () => problem.claim({ problemId: base }),
@@ -56,7 +57,8 @@ fn filters_combine_and_pages_miss_nothing() {
         "await personas('w');
         const parentId = await raise('parent');
         for (let i = 0; i < 60; i++) {
-            const problemId = await raise(`${i}`, { priority: i % 2 ? 'high' : 'low', parentId: i < 4 ? parentId : undefined });
+            const problemId = await raise(`${i}`,
+                { priority: i % 2 ? 'high' : 'low', parentId: i < 4 ? parentId : undefined });
             if (i % 3 === 0) await problem.claim({ problemId, agentId: 'w' });
             if (i % 30 === 0) await problem.update({ problemId, status: 'resolved' });
         }
@@ -118,8 +120,10 @@ fn only_the_assignee_or_the_coordinator_ends_a_claim() {
 #[test]
 fn reopening_drops_the_resolution() {
     check(
-        "const problemId = await raise('P'), set = async (more) => (await problem.update({ problemId, ...more })).resolution;
-        return [await set({ status: 'resolved', resolution: 'Done' }), await set({ status: 'closed' }), await set({ status: 'open' })];",
+        "const problemId = await raise('P'), set = async (more) =>
+            (await problem.update({ problemId, ...more })).resolution;
+        return [await set({ status: 'resolved', resolution: 'Done' }), await set({ status: 'closed' }),
+            await set({ status: 'open' })];",
         json!(["Done", "Done", null]),
     );
 }
@@ -193,7 +197,7 @@ fn a_long_cycle_is_found_and_named_briefly() {
     let refusal = run(
         &Witmoot::new(),
         "const ids = [];
-        for (let i = 0; i < 300; i++) ids.push(await raise('P', { dependsOn: ids.slice(-2, i < 299 ? undefined : -1), recordThought: false }));
+        for (let i = 0; i < 300; i++) ids.push(await raise('P', { dependsOn: ids.slice(-2), recordThought: false }));
         return outcome(problem.addDependency({ problemId: ids[0], dependsOnProblemId: ids[299] }));",
     );
     let refusal = refusal.as_str().unwrap();

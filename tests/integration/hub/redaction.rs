@@ -10,8 +10,10 @@ const STRUCTURE: &str = "
     const { proposals } = await proposal.list({ workspaceId });
     const everything = [workspaces, problems, proposals, await agent.list(), await consensus.list({ workspaceId }),
         await proposal.reviews({ proposalId: proposals[0].id }), await channel.read({ problemId }),
-        await problem.comments({ problemId }), await workspace.digest({ workspaceId }), await wait({ after: 0, workspaceId })];
-    const free = 'name title summary description resolution outcome comment content decision rationale text clientInfo sourceBranch';
+        await problem.comments({ problemId }), await workspace.digest({ workspaceId }),
+            await wait({ after: 0, workspaceId })];
+    const free = 'name title summary description resolution outcome comment content decision rationale text '
+        + 'clientInfo sourceBranch';
     return JSON.stringify(everything, (key, value) => (free.split(' ').includes(key) ? undefined : value));
 ";
 
@@ -28,7 +30,8 @@ fn redaction_erases_the_text_and_the_work_goes_on() {
         await problem.update({ problemId, comment: s });
         await channel.post({ problemId, content: s, ref: { thoughtNumber: 1 } });
         const propose = async (problemId, status) => {
-            const { id: proposalId } = await proposal.create({ problemId, summary: s, description: s, sourceBranch: s });
+            const { id: proposalId } = await proposal.create({ problemId, summary: s, description: s,
+                sourceBranch: s });
             await proposal.review({ proposalId, agentId: 'a', status, comment: s, thoughtRefs: [1] });
             return proposalId;
         };
@@ -52,7 +55,8 @@ fn redaction_erases_the_text_and_the_work_goes_on() {
             const {{ branchId }} = await problem.claim({{ problemId: later, agentId: 'a' }});
             await proposal.review({{ proposalId, agentId: 'a', status: 'approved' }});
             return [blocked, branchId.split('/')[0], (await proposal.merge({{ proposalId }})).mergeThoughtNumber,
-                (await channel.post({{ problemId, content: 'On' }})).number, (await problem.analyze({{ problemId }})).thoughts.count,
+                (await channel.post({{ problemId, content: 'On' }})).number,
+                    (await problem.analyze({{ problemId }})).thoughts.count,
                 (await decisionRecord({{ problemId }})).content.split('\\n')[0]];"
         ),
     );

@@ -27,7 +27,8 @@ fn an_analysis_sums_up_thoughts_proposals_and_blockers() {
             await raise('Later', {{ dependsOn: [problemId] }});
             await channel.post({{ problemId, content: 'Hello' }});
             const it = await problem.analyze({{ problemId }}), named = (list) => list.map((each) => each.title);
-            const steps = [], look = async () => steps.push((await problem.analyze({{ problemId }})).nextStep.split(' ', 3).join(' '));
+            const steps = [], look = async () =>
+                steps.push((await problem.analyze({{ problemId }})).nextStep.split(' ', 3).join(' '));
             await look();
             await problem.update({{ problemId: blocker, status: 'closed' }}).then(look);
             await review('approved').then(look);
@@ -77,7 +78,8 @@ fn a_decision_record_has_options_reviews_outcome_and_true_ledger_entries() {
             "{DEBATED} await review('approved', 'Good.');
             await proposal.close({{ proposalId: other.id, message: 'Too dear.' }});
             await proposal.merge({{ proposalId, message: 'Cheap and enough.' }});
-            await consensus.create({{ problemId, thoughtRef: batching.id, decision: 'Batch.', agentsInAgreement: ['auditor'] }});
+            await consensus.create({{ problemId, thoughtRef: batching.id, decision: 'Batch.',
+                agentsInAgreement: ['auditor'] }});
             return (await decisionRecord({{ problemId }})).content;"
         ),
     );

@@ -7,12 +7,16 @@ use crate::harness::Witmoot;
 fn a_channel_is_read_by_number_by_time_and_backwards() {
     check(
         "const problemId = await raise('P'), other = await raise('Q');
-        const posts = await tb.batch([...'abcde'].map((content) => ({ op: 'hub.channel.post', args: { problemId, content } })));
+        const posts = await tb.batch([...'abcde'].map((content) =>
+            ({ op: 'hub.channel.post', args: { problemId, content } })));
         await channel.post({ problemId: other, content: 'z' });
-        const read = async (more) => (await channel.read({ problemId, ...more })).messages.map((it) => it.content).join('');
+        const read = async (more) =>
+            (await channel.read({ problemId, ...more })).messages.map((it) => it.content).join('');
         const { next, total } = await channel.read({ problemId, limit: 2 });
-        return [total, await read({ after: next }), await read({ start: 4 }), await read({ newestFirst: true, limit: 2 }),
-            await Promise.all(posts.map((it) => read({ since: it.createdAt }))), await read({ since: '2020-01-01', start: 5 })];",
+        return [total, await read({ after: next }), await read({ start: 4 }),
+            await read({ newestFirst: true, limit: 2 }),
+            await Promise.all(posts.map((it) => read({ since: it.createdAt }))),
+                await read({ since: '2020-01-01', start: 5 })];",
         json!([5, "cde", "de", "ed", ["bcde", "cde", "de", "e", ""], "e"]),
     );
 }
@@ -60,7 +64,8 @@ fn a_wait_hears_only_what_is_relevant() {
         &witmoot,
         &format!(
             "const problemId = await raise('mine'), types = ['problem_created'];
-            const hear = async (more) => (await wait({{ after: 0, timeoutMs: 0, types, ...more }})).events.map((it) => it.text);
+            const hear = async (more) =>
+                (await wait({{ after: 0, timeoutMs: 0, types, ...more }})).events.map((it) => it.text);
             const heard = [await hear(), await hear({{ ignoreOwn: true }}), await hear({{ problemId }}),
                 await hear({{ workspaceId: {workspace} }}), await hear({{ after: undefined }})];
             await workspace.join({{ workspaceId: {workspace} }});
