@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 use crate::{input, limits};
 use serde::de::DeserializeOwned;
 use witmoot_sdk::serde_json::{self, Value, json};
-use witmoot_sdk::{Error, Result};
+use witmoot_sdk::{Error, Result, caller};
 
 /// A record whose other fields are none, however many the `thought` plugin comes to have.
 fn with_only<T: DeserializeOwned>(fields: Value) -> Result<T> {
@@ -75,6 +75,10 @@ pub(crate) fn record_merge(
     let recorded = thought::record(&step(agent, fields)?)?;
     if session.status == Status::Archived {
         session::archive(Some(&session.id))?;
+    }
+    // The run's reply names the session that was last worked in, which callers take to be theirs.
+    if let Some(own) = if_found(session::get(&with_only(json!({ "limit": 1 }))?))? {
+        caller::report_session(&own.session.id);
     }
     Ok(recorded)
 }

@@ -14,11 +14,24 @@ fn a_caller_has_a_persona_and_a_workspace_without_any_set_up() {
     let members = run_as(
         &witmoot,
         "bo",
-        "await raise('Second'); return (await workspace.members()).members.map((it) => [it.agentId, it.name, it.role]);",
+        "await raise('Second');
+        return (await workspace.members()).members.map((it) => [it.agentId, it.name, it.role]);",
     );
     assert_eq!(members, json!([["@ada", "ada", "coordinator"], ["@bo", "bo", "contributor"]]));
     let stamps: Vec<_> = witmoot.timeline().iter().map(|it| json!([it["caller"]["identity"], it["persona"]])).collect();
     assert_eq!(json!(stamps), json!([["ada", "designer"], ["ada", "@ada"], ["bo", "@bo"]]));
+}
+
+#[test]
+fn the_longest_identity_and_id_work() {
+    let script = "const agentId = '审'.repeat(100);
+        await agent.register({ agentId, name: '计'.repeat(200) });
+        const problemId = await raise('Mine');
+        await raise('Theirs', { agentId });
+        return (await problem.claim({ problemId, agentId })).assignedTo === agentId;";
+    let witmoot = Witmoot::new();
+    assert_eq!(run_as(&witmoot, &"a".repeat(256), script), true);
+    assert_eq!(witmoot.timeline()[0]["persona"], "审".repeat(100));
 }
 
 #[test]
@@ -41,7 +54,8 @@ fn nobody_speaks_or_agrees_for_the_persona_of_another_identity() {
         "await personas('auditor');
         const { id: problemId, thoughtId } = await problem.create({ title: 'P' });
         const proposalId = (await proposal.create({ problemId, summary: 'S' })).id;
-        return { problemId, thoughtId, proposalId, id: (await consensus.create({ thoughtRef: 1, decision: 'D' })).id };",
+        return { problemId, thoughtId, proposalId,
+            id: (await consensus.create({ thoughtRef: 1, decision: 'D' })).id };",
     );
     let theirs = "belongs to \"ada\"";
     refuses(

@@ -1,8 +1,8 @@
 //! Reads the fields of a piece, and notes what had to be mended.
 
 use crate::agent::{self, AGENTS, Agent};
+use crate::input;
 use crate::workspace::{self, WORKSPACES, Workspace};
-use crate::{input, limits};
 use witmoot_sdk::importing::{Piece, Tally};
 use witmoot_sdk::serde_json::{self, Value};
 use witmoot_sdk::{Error, Result, ledger, time};
