@@ -45,7 +45,8 @@ impl Guest for Plugin {
 
     fn move_(notebook_id: String, cell_id: String, position: u32) -> Result<cell_api::Cell> {
         let mut notebook = Notebook::load(&notebook_id)?;
-        let (from, to) = (notebook.position(&cell_id)?, (position as usize).min(notebook.cells.len().saturating_sub(1)));
+        let (from, to) =
+            (notebook.position(&cell_id)?, (position as usize).min(notebook.cells.len().saturating_sub(1)));
         if from == to {
             return view(&notebook, to);
         }

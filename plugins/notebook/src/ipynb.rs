@@ -57,8 +57,9 @@ fn outputs(output: &Output, execution: u32) -> Vec<Value> {
     let mut outputs: Vec<_> = streams.filter(|(_, text)| !text.is_empty()).map(stream).collect();
     if let Some(value) = &output.value {
         let data = json!({ "text/plain": [value] });
-        outputs
-            .push(json!({ "output_type": "execute_result", "execution_count": execution, "data": data, "metadata": {} }));
+        outputs.push(
+            json!({ "output_type": "execute_result", "execution_count": execution, "data": data, "metadata": {} }),
+        );
     }
     if let Some(error) = &output.error {
         let named = error.message.split_once(": ").filter(|(name, _)| name.ends_with("Error") && !name.contains(' '));

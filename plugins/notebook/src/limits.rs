@@ -14,6 +14,8 @@ pub(crate) const FILENAME_CHARS: usize = 200;
 pub(crate) const ID_BYTES: usize = 200;
 /// For each of an output's two streams, its value and its error.
 pub(crate) const OUTPUT_BYTES: usize = 256 << 10;
+/// For one file. The rest are counted.
+pub(crate) const WARNINGS: usize = 100;
 
 const DEFAULT_PAGE: u32 = 100;
 const PAGE_ITEMS: u32 = 1000;

@@ -39,15 +39,16 @@ fn cells_import_each_other_in_either_language() {
 }
 
 #[test]
-fn an_import_that_is_used_as_a_value_in_any_way_is_kept() {
-    let main = r#"import { A, B, C, D, E, F, Shape } from "./names.ts";
+fn imported_and_exported_types_are_erased_and_values_kept() {
+    let main = r#"import { A, B, C, D, E, F, G, Shape } from "./names.ts";
         enum Own { First = A }
         class Child extends B implements Shape { size: Shape = (C as Shape)!; }
         export { D };
-        export default [Own.First, new Child().size, { E }, <number>F];"#;
-    let names = "export const A = 1, C = 3, D = 4, E = 5, F = 6; export class B {}; export interface Shape {}";
+        export default [Own.First, new Child().size, { E }, <number>F + G];"#;
+    let names = "export const A = 1, C = 3, D = 4, E = 5, F = 6; export class B {}\n\
+        interface Shape {}; type F = 1; const G = 1; type G = 1; export { Shape, G };";
     let ran = output(&Witmoot::new(), &[("main.ts", main), ("names.ts", names)]);
-    assert_eq!(ran["value"], json!([1, 3, { "E": 5 }, 6]), "{ran}");
+    assert_eq!(ran["value"], json!([1, 3, { "E": 5 }, 7]), "{ran}");
 }
 
 #[test]
@@ -78,7 +79,8 @@ fn cells_share_no_variables_and_an_exported_function_is_not_called() {
 
 #[test]
 fn a_failed_import_can_be_caught() {
-    let source = "export default await Promise.all([import('./bad.js'), import('fs')].map((it) => it.catch(() => 'no')));";
+    let source =
+        "export default await Promise.all([import('./bad.js'), import('fs')].map((it) => it.catch(() => 'no')));";
     let ran = output(&Witmoot::new(), &[("a.js", source), ("bad.js", "throw new Error('bad');")]);
     assert_eq!(ran["value"], json!(["no", "no"]), "{ran}");
 }

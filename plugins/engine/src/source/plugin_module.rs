@@ -1,13 +1,12 @@
 //! Readies one module of a plugin or a notebook. Unlike a script, it keeps its imports and exports.
 
-use std::collections::HashSet;
-
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{ExportDefaultDeclarationKind, ExportSpecifier, ImportDeclarationSpecifier, Statement};
 use oxc_span::{GetSpan, SourceType, Span};
 
 use super::edits::{Edits, next_token};
-use super::{SyntaxError, hooks, parse, typescript, value_names};
+use super::value_names::ValueNames;
+use super::{SyntaxError, hooks, parse, typescript};
 
 pub(crate) fn prepare_module(path: &str, source: &str) -> Result<String, String> {
     prepare(path, source, false).map_err(|error| format!("SyntaxError: {}", placed(&error, path)))
@@ -31,8 +30,8 @@ fn prepare(path: &str, source: &str, marks_throws: bool) -> Result<String, Synta
     hooks::mark_lines(&program, &mut edits, marks_throws);
     if is_typescript {
         typescript::strip(&program, &mut edits)?;
-        let values = value_names::used_in(&program);
-        program.body.iter().for_each(|statement| erase_types(statement, &values, &mut edits));
+        let names = ValueNames::of(&program);
+        program.body.iter().for_each(|statement| erase_types(statement, &names, &mut edits));
     }
     let mut module = String::with_capacity(source.len());
     edits.apply(&mut module);
@@ -41,12 +40,12 @@ fn prepare(path: &str, source: &str, marks_throws: bool) -> Result<String, Synta
 
 /// Erases the types that a statement imports or exports. As in `tsc`, a name that is never used as a
 /// value is taken for one.
-fn erase_types(statement: &Statement<'_>, values: &HashSet<&str>, edits: &mut Edits<'_>) {
+fn erase_types(statement: &Statement<'_>, names: &ValueNames<'_>, edits: &mut Edits<'_>) {
     let is_only_types = match statement {
         Statement::ImportDeclaration(import) => {
             for specifier in import.specifiers.iter().flatten() {
                 if let ImportDeclarationSpecifier::ImportSpecifier(named) = specifier
-                    && (named.import_kind.is_type() || !values.contains(named.local.name.as_str()))
+                    && (named.import_kind.is_type() || !names.is_used_as_value(named.local.name.as_str()))
                 {
                     erase_specifier(specifier.span(), edits);
                 }
@@ -54,11 +53,11 @@ fn erase_types(statement: &Statement<'_>, values: &HashSet<&str>, edits: &mut Ed
             import.import_kind.is_type()
         }
         Statement::ExportNamedDeclaration(export) => {
-            erase_exported_types(&export.specifiers, edits);
+            erase_exported_types(&export.specifiers, |name| names.is_only_a_type(name), edits);
             export.export_kind.is_type()
         }
         Statement::ExportFromDeclaration(export) => {
-            erase_exported_types(&export.specifiers, edits);
+            erase_exported_types(&export.specifiers, |_| false, edits);
             export.export_kind.is_type()
         }
         Statement::ExportAllDeclaration(export) => export.export_kind.is_type(),
@@ -74,8 +73,8 @@ fn erase_types(statement: &Statement<'_>, values: &HashSet<&str>, edits: &mut Ed
     }
 }
 
-fn erase_exported_types(specifiers: &[ExportSpecifier<'_>], edits: &mut Edits<'_>) {
-    for specifier in specifiers.iter().filter(|specifier| specifier.export_kind.is_type()) {
+fn erase_exported_types(specifiers: &[ExportSpecifier<'_>], is_type: impl Fn(&str) -> bool, edits: &mut Edits<'_>) {
+    for specifier in specifiers.iter().filter(|it| it.export_kind.is_type() || is_type(it.local.name().as_str())) {
         erase_specifier(specifier.span, edits);
     }
 }

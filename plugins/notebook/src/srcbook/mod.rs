@@ -22,7 +22,8 @@ pub(crate) struct Decoded {
 }
 
 pub(crate) fn encode(notebook: &Notebook) -> Result<String> {
-    let mut parts = vec![Header { language: notebook.head.language, tsconfig: notebook.head.tsconfig.clone() }.write()?];
+    let mut parts =
+        vec![Header { language: notebook.head.language, tsconfig: notebook.head.tsconfig.clone() }.write()?];
     let mut follows_bare_markdown = false;
     for cell in &notebook.cells {
         let is_bare = cell.kind == Kind::Markdown && !follows_bare_markdown && blocks::reads_back(&cell.content);
@@ -90,6 +91,10 @@ pub(crate) fn decode(text: &str, language: Option<Language>) -> Result<Decoded> 
     let cells = cells.collect::<Result<_>>()?;
     let mut said = HashSet::new();
     warnings.retain(|warning| said.insert(warning.clone()));
+    if warnings.len() > limits::WARNINGS {
+        let rest = warnings.drain(limits::WARNINGS..).len();
+        warnings.push(format!("There are {rest} more warnings."));
+    }
     Ok(Decoded { header, cells, warnings })
 }
 
@@ -99,7 +104,8 @@ fn claim(wanted: &str, taken: &mut HashSet<String>) -> String {
         return wanted.into();
     }
     let (stem, extension) = wanted.split_at(cell::stem(wanted).len());
-    let words = stem.split(|c| c == '.' || c == ' ' || cell::is_barred_from_filenames(c)).filter(|word| !word.is_empty());
+    let words =
+        stem.split(|c| c == '.' || c == ' ' || cell::is_barred_from_filenames(c)).filter(|word| !word.is_empty());
     // Half of the limit leaves room for a number and the extension.
     let stem: String = words.collect::<Vec<_>>().join("-").chars().take(limits::FILENAME_CHARS / 2).collect();
     let stem = if stem.trim().is_empty() { "cell" } else { stem.trim() };
