@@ -118,6 +118,13 @@ fn what_cannot_be_taken_as_it_stands_is_kept_with_a_warning() {
 }
 
 #[test]
+fn many_warnings_are_counted() {
+    let body = "const headings = Array.from({ length: 130 }, (_, index) => `###### ${index}.js\n`).join('');
+        return (await document.load({ content: HEADER + headings })).warnings.slice(100);";
+    check(body, json!(["There are 30 more warnings."]));
+}
+
+#[test]
 fn text_that_is_no_srcbook_is_refused() {
     let invalid = "invalid-argument";
     check_refusals(

@@ -91,6 +91,10 @@ pub(crate) fn decode(text: &str, language: Option<Language>) -> Result<Decoded> 
     let cells = cells.collect::<Result<_>>()?;
     let mut said = HashSet::new();
     warnings.retain(|warning| said.insert(warning.clone()));
+    if warnings.len() > limits::WARNINGS {
+        let rest = warnings.drain(limits::WARNINGS..).len();
+        warnings.push(format!("There are {rest} more warnings."));
+    }
     Ok(Decoded { header, cells, warnings })
 }
 
