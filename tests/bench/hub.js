@@ -18,7 +18,7 @@ async function openChannel(server) {
   };
 }
 
-export const rows = [
+export const hubRows = [
   {
     name: "long-channel",
     work: "Posting to a channel of 100,000 messages",

@@ -1,8 +1,11 @@
 // Prints the speed targets as a Markdown table. Usage: ./just bench [NAME...]
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
-import { rows } from "./rows.js";
+import { hubRows } from "./hub.js";
+import { knowledgeRows } from "./knowledge.js";
+import { kernelRows } from "./rows.js";
 import { Subjects } from "./subjects.js";
 
+const rows = [...kernelRows, ...knowledgeRows, ...hubRows];
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {
@@ -24,7 +27,7 @@ for (const { name, work, against, unit, target, measure } of rows) {
   try {
     const { ours, baseline } = await measure(subjects);
     const ratio = ours / baseline;
-    const verdict = [`${ratio.toFixed(2)}×`, `≤ ${target}×`, ratio <= target ? "yes" : "**no**"];
+    const verdict = [`${ratio.toFixed(ratio < 0.1 ? 3 : 2)}×`, `≤ ${target}×`, ratio <= target ? "yes" : "**no**"];
     printRow(name, work, figure(ours, unit), against, figure(baseline, unit), ...verdict);
   } finally {
     await subjects.close();

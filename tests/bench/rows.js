@@ -14,7 +14,7 @@ const firstResult = (start) => async () => {
   return elapsed;
 };
 
-export const rows = [
+export const kernelRows = [
   {
     name: "trivial",
     work: "A trivial script in a fresh sandbox",

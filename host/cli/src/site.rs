@@ -157,7 +157,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
     Some(expand_home(env::var_os(name).filter(|value| !value.is_empty())?.as_ref()))
 }
 

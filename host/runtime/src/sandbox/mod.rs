@@ -24,7 +24,8 @@ pub(crate) use self::access::{Identity, Listing, Opened, Opening};
 pub(crate) use self::file::{OpenFile, Position};
 pub(crate) use self::path::{GuestPath, Root};
 pub(crate) use self::process::Process;
-pub(crate) use self::view::{Fault, View, quote};
+pub use self::view::quote;
+pub(crate) use self::view::{Fault, View};
 
 /// From least to most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]

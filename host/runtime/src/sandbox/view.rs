@@ -155,7 +155,7 @@ fn common(these: Vec<GuestPath>, those: Vec<GuestPath>) -> Vec<GuestPath> {
 }
 
 /// A guest chose the text, and an operator may paste it into a shell.
-pub(crate) fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

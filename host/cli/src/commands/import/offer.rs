@@ -8,7 +8,7 @@ use anyhow::Result;
 use witmoot_runtime::Project;
 
 use super::layout;
-use crate::site::{Site, variable};
+use crate::site::{Site, path_variable, variable};
 use crate::terminal;
 
 const DATA_DIR_VARIABLE: &str = "THOUGHTBOX_DATA_DIR";
@@ -40,8 +40,7 @@ pub(crate) fn offer(site: &Site) {
 
 /// The folder that the variable names. No shell reads a client's configuration, so `~` is expanded here.
 pub(super) fn named_dir() -> Option<PathBuf> {
-    let dir = PathBuf::from(variable(DATA_DIR_VARIABLE)?);
-    dir.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).or(Some(dir))
+    path_variable(DATA_DIR_VARIABLE)
 }
 
 pub(super) fn note_imported(site: &Site, project: &Project, dir: &Path) -> Result<()> {
@@ -80,7 +79,5 @@ fn has_data(dir: &Path) -> bool {
 }
 
 fn quote(path: &Path) -> String {
-    let word = path.to_string_lossy();
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    witmoot_runtime::sandbox::quote(&path.to_string_lossy())
 }
