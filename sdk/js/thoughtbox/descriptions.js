@@ -62,7 +62,7 @@ export const descriptions = {
     createProposal: ["proposals", "workspaceId title description sourceBranch problemId? agentId?", "Puts a solution up for review."],
     reviewProposal: [
       "proposals",
-      "workspaceId proposalId verdict:approve|request-changes|reject reasoning thoughtRefs:array? agentId?",
+      "workspaceId proposalId verdict:approve|request-changes|reject|comment reasoning thoughtRefs:array? agentId?",
       "Gives your verdict on another agent's proposal. Your latest counts.",
     ],
     mergeProposal: [
