@@ -2,13 +2,13 @@
 
 use crate::agent::AGENTS;
 use crate::api::proposal::{Assessment, ProposalStatus, Verdict};
-use crate::markdown::{inline, quote};
 use crate::problem::{PROBLEMS, Problem};
 use crate::proposal::Proposal;
 use crate::workspace::Workspace;
 use crate::{consensus, input, limits, paging, thoughts};
 use serde::Serialize;
 use std::collections::BTreeSet;
+use witmoot_sdk::markup::{self, quote};
 use witmoot_sdk::{Result, time};
 
 #[derive(Default)]
@@ -42,12 +42,12 @@ pub(crate) fn render(problem_id: &str) -> Result<String> {
 impl Document {
     fn context(&mut self, problem: &Problem) -> Result<()> {
         let (wording, creator) = (problem.wording()?, person(&problem.created_by)?);
-        self.block(&format!("# {}", inline(&wording.title)));
+        self.block(&format!("# {}", markup::line(&wording.title)));
         let mut facts = vec![
             format!("Status: {}", words(problem.status)),
             format!("Priority: {}", words(problem.priority)),
-            format!("Problem: {}", inline(&problem.id)),
-            format!("Workspace: {}", inline(&Workspace::load(&problem.workspace_id)?.name)),
+            format!("Problem: {}", markup::line(&problem.id)),
+            format!("Workspace: {}", markup::line(&Workspace::load(&problem.workspace_id)?.name)),
             format!("Raised by {creator} at {}", time::iso(problem.created_micros)),
         ];
         if let Some(id) = &problem.assigned_to {
@@ -56,7 +56,7 @@ impl Document {
         let parent = problem.parent_id.iter().map(|id| ("Part of", id));
         for (relation, id) in parent.chain(problem.depends_on.iter().map(|id| ("Depends on", id))) {
             if let Some(other) = PROBLEMS.get(id)? {
-                facts.push(format!("{relation}: {} ({})", inline(&other.wording()?.title), words(other.status)));
+                facts.push(format!("{relation}: {} ({})", markup::line(&other.wording()?.title), words(other.status)));
             }
         }
         self.facts(&facts);
@@ -75,7 +75,7 @@ impl Document {
         self.block("## Outcome");
         let before = self.text.len();
         for (number, proposal) in (1..).zip(proposals).filter(|(_, it)| it.status == ProposalStatus::Merged) {
-            self.block(&format!("Option {number} was merged: {}", inline(&proposal.wording()?.title)));
+            self.block(&format!("Option {number} was merged: {}", markup::line(&proposal.wording()?.title)));
         }
         let resolution = problem.wording()?.outcome;
         if problem.is_finished() || resolution.is_some() {
@@ -88,10 +88,10 @@ impl Document {
             }
             let marker = record?.value;
             let people = marker.agreed_by.iter().map(|id| person(id)).collect::<Result<Vec<_>>>()?;
-            let basis = marker.thought_id.map(|id| format!(", on thought {}", inline(&id))).unwrap_or_default();
+            let basis = marker.thought_id.map(|id| format!(", on thought {}", markup::line(&id))).unwrap_or_default();
             self.block(&format!("Consensus of {}{basis}:", people.join(", ")));
             self.block(&quote(&format!("{}\n\n{}", marker.decision, marker.rationale)));
-            self.entries.insert((marker.entry, format!("Consensus {} marked", inline(&marker.id))));
+            self.entries.insert((marker.entry, format!("Consensus {} marked", markup::line(&marker.id))));
         }
         if self.text.len() == before {
             self.block("Nothing has been decided yet.");
@@ -101,20 +101,20 @@ impl Document {
 
     fn option(&mut self, number: u32, proposal: &Proposal) -> Result<()> {
         let (wording, author, status) = (proposal.wording()?, person(&proposal.created_by)?, words(proposal.status));
-        self.block(&format!("### Option {number}: {}", inline(&wording.title)));
+        self.block(&format!("### Option {number}: {}", markup::line(&wording.title)));
         let mut facts = vec![
             format!("Status: {status}"),
-            format!("Proposal: {}", inline(&proposal.id)),
+            format!("Proposal: {}", markup::line(&proposal.id)),
             format!("Proposed by {author} at {}", time::iso(proposal.created_micros)),
         ];
-        facts.extend(proposal.source_branch.iter().map(|name| format!("Branch: {}", inline(name))));
-        facts.extend(proposal.merge_thought_id.iter().map(|id| format!("Merge thought: {}", inline(id))));
+        facts.extend(proposal.source_branch.iter().map(|name| format!("Branch: {}", markup::line(name))));
+        facts.extend(proposal.merge_thought_id.iter().map(|id| format!("Merge thought: {}", markup::line(id))));
         self.facts(&facts);
         self.block(&quote(&wording.description));
         if let Some((session, branch, number)) = proposal.thought_id.as_deref().and_then(thoughts::split_id)
             && let Some(thought) = thoughts::find(Some(session), branch, number)?
         {
-            self.block(&format!("It rests on thought {}:", inline(&thought.id)));
+            self.block(&format!("It rests on thought {}:", markup::line(&thought.id)));
             self.block(&quote(&thought.content));
         }
         self.entries.insert((proposal.entry, format!("Option {number} proposed by {author}")));
@@ -137,7 +137,7 @@ impl Document {
         let (reviewer, verdict) = (person(&review.agent_id)?, words(review.status));
         let stands = proposal.verdicts.iter().any(|stance| stance.review_number == review.number);
         let note = if stands || review.status == Verdict::Commented { "" } else { " (superseded)" };
-        let caller = review.author.as_ref().map(|it| format!(", caller {}", inline(it))).unwrap_or_default();
+        let caller = review.author.as_ref().map(|it| format!(", caller {}", markup::line(it))).unwrap_or_default();
         self.block(&format!("Review by {reviewer}{caller}, at {}: **{verdict}**{note}", review.created_at));
         self.block(&quote(&review.comment));
         self.entries.insert((review.entry, format!("Option {option} reviewed by {reviewer}: {verdict}")));
@@ -174,7 +174,7 @@ impl Document {
 }
 
 fn person(agent_id: &str) -> Result<String> {
-    Ok(inline(&AGENTS.get(agent_id)?.map_or_else(|| agent_id.to_owned(), |agent| agent.label())))
+    Ok(markup::line(&AGENTS.get(agent_id)?.map_or_else(|| agent_id.to_owned(), |agent| agent.label())))
 }
 
 fn words(case: impl Serialize) -> String {

@@ -11,7 +11,6 @@ mod event;
 mod import;
 mod input;
 mod limits;
-mod markdown;
 mod member;
 mod paging;
 mod problem;

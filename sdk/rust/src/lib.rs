@@ -29,6 +29,7 @@ pub mod importing;
 #[doc(hidden)]
 pub mod json_field;
 pub mod log;
+pub mod markup;
 mod query;
 pub mod script;
 pub mod settings;

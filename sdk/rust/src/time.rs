@@ -23,9 +23,9 @@ pub fn iso(micros: u64) -> String {
 /// Reads RFC 3339 with any offset, or a bare date as its midnight in UTC, as microseconds since 1970.
 pub fn parse(text: &str) -> Option<u64> {
     let text = text.trim();
-    let (local, ahead_seconds) = match text.split_at_checked(text.len().saturating_sub(6)) {
-        Some((local, offset)) if local.len() > 10 && offset.starts_with(['+', '-']) => {
-            let (hours, minutes) = offset[1..].split_once(':')?;
+    let (local, ahead_seconds) = match text.rfind(['+', '-']).map(|sign| text.split_at(sign)) {
+        Some((local, offset)) if local.len() > 10 => {
+            let (hours, minutes) = offset[1..].split_once(':').or_else(|| offset[1..].split_at_checked(2))?;
             let seconds = i64::from(hours.parse::<u8>().ok()?) * 3600 + i64::from(minutes.parse::<u8>().ok()?) * 60;
             (local, if offset.starts_with('-') { -seconds } else { seconds })
         }

@@ -4,7 +4,7 @@ use super::Part;
 use crate::graph_api::NodeKind;
 use crate::{node, text};
 use std::collections::BTreeMap;
-use witmoot_sdk::Result;
+use witmoot_sdk::{Result, markup};
 
 const LABEL_CHARS: usize = 80;
 
@@ -40,14 +40,6 @@ fn shape(reference: &str) -> Result<String> {
     })
 }
 
-/// One line of plain text. Even inside quotes Mermaid acts on HTML, Markdown, icons, comments and the
-/// word "direction" before a space, but it reads `#NN;` as just that character.
 fn label(text: &str) -> String {
-    let words: Vec<_> = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).collect();
-    let encode = |c: char| match c.is_ascii_punctuation() && !matches!(c, '.' | ',' | '-' | '/' | '?' | '!' | '\'') {
-        true => format!("#{};", c as u32),
-        false => c.to_string(),
-    };
-    let line: String = text::shortened(&words.join(" "), LABEL_CHARS).chars().map(encode).collect();
-    line.replace("direction ", "direction#32;")
+    markup::mermaid_label(&text::shortened(text, LABEL_CHARS))
 }

@@ -1,6 +1,7 @@
 use super::{Part, link, short_name};
 use crate::text;
 use crate::thought_api::{Entry, ThoughtType};
+use witmoot_sdk::markup::{line, paragraphs};
 
 pub(super) fn render(part: &Part) -> String {
     let session = &part.session;
@@ -65,48 +66,4 @@ fn content(text: &str) -> String {
     blocks.push(paragraphs(&rest.join("\n")));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n")
-}
-
-/// Text that stays on its line.
-fn line(text: &str) -> String {
-    escape(&text::excerpt(text, usize::MAX)).replace('#', "\\#")
-}
-
-/// Text that keeps its lines and indentation, and starts no heading, list, table or code block.
-fn paragraphs(text: &str) -> String {
-    let text = text.replace("\r\n", "\n");
-    let lines: Vec<_> = text.trim_end().split(['\n', '\r']).map(str::trim_end).collect();
-    let mut markdown = String::new();
-    for (index, line) in lines.iter().enumerate() {
-        let words = line.trim_start_matches([' ', '\t']);
-        markdown += &"&nbsp;".repeat(line.len() - words.len());
-        let (digits, rest) = words.split_at(words.len() - words.trim_start_matches(|c: char| c.is_ascii_digit()).len());
-        let opens_block = match digits {
-            "" => rest.starts_with(['#', '-', '+', '=']),
-            _ => rest.strip_prefix(['.', ')']).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])),
-        };
-        markdown.extend([digits, if opens_block { "\\" } else { "" }, &escape(rest)]);
-        match lines.get(index + 1) {
-            Some(next) if !line.is_empty() && !next.is_empty() => markdown += "  \n",
-            Some(_) => markdown += "\n",
-            None => {}
-        }
-    }
-    markdown
-}
-
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    let mut previous = ' ';
-    for character in text.chars() {
-        match character {
-            // After a letter or digit an underscore cannot open emphasis, so names stay readable.
-            '_' if previous.is_alphanumeric() => escaped.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' => escaped.extend(['\\', character]),
-            _ if character.is_control() && character != '\t' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(character),
-        }
-        previous = character;
-    }
-    escaped
 }

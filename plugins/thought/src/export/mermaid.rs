@@ -2,6 +2,7 @@ use super::{Part, link, short_name};
 use crate::text;
 use crate::thought_api::{Entry, Kind};
 use std::collections::BTreeMap;
+use witmoot_sdk::markup::mermaid_label;
 
 /// A node shows the start of its thought. The other formats have all of it.
 const LABEL_CHARS: usize = 120;
@@ -13,11 +14,11 @@ pub(super) fn render(part: &Part) -> String {
     let mut edges = Vec::new();
     for (index, chain) in part.chains().enumerate() {
         let branch = chain[0].branch_id.as_ref();
-        lines.extend(branch.map(|id| format!("  subgraph b{index}[\"Branch {}\"]", escape(id))));
+        lines.extend(branch.map(|id| format!("  subgraph b{index}[\"Branch {}\"]", mermaid_label(id))));
         let mut previous = None;
         for thought in chain {
             let node = format!("t{}", thought.position);
-            let label = escape(&text::excerpt(&thought.content, LABEL_CHARS));
+            let label = mermaid_label(&text::excerpt(&thought.content, LABEL_CHARS));
             let indent = if branch.is_some() { "    " } else { "  " };
             lines.push(format!("{indent}{node}[\"S{} {label}\"]", thought.number));
             nodes.insert(thought.id.as_str(), node);
@@ -39,7 +40,7 @@ pub(super) fn render(part: &Part) -> String {
         let [from, to] = [from, to].map(|id| {
             let outside = format!("x{}", nodes.len());
             let declare = || {
-                lines.push(format!("  {outside}([\"Thought {}, in another part\"])", escape(short_name(id))));
+                lines.push(format!("  {outside}([\"Thought {}, in another part\"])", mermaid_label(short_name(id))));
                 outside
             };
             nodes.entry(id).or_insert_with(declare).clone()
@@ -52,20 +53,4 @@ pub(super) fn render(part: &Part) -> String {
 
 fn leads_to(step: &Entry, goal: &Entry) -> bool {
     step.kind == Kind::Backward && step.target_thought_id.as_ref() == Some(&goal.id)
-}
-
-/// Mermaid reads quotes, HTML, Markdown, icons and directives even inside a label, so all but the
-/// plainest punctuation becomes an entity code.
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        // Mermaid's lexer takes any line with "direction LR" in it for that statement.
-        let ends_keyword = character.is_whitespace() && escaped.ends_with("direction");
-        if ends_keyword || (character.is_ascii_punctuation() && !".,?!'-/".contains(character)) {
-            escaped += &format!("#{};", u32::from(character));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
 }
