@@ -63,7 +63,8 @@ function whyAbsent(specifier) {
     return `Node's built-ins are not here; ${USE_OPERATIONS}`;
   }
   if (/^(\/|https?:|file:|data:)/.test(specifier) || /^[^/]+\.m?[jt]s$/.test(specifier)) {
-    return `npm packages, files and URLs cannot be loaded; name a module of your own as "./${specifier.split("/").pop()}"`;
+    const own = `./${specifier.split("/").pop()}`;
+    return `npm packages, files and URLs cannot be loaded; name a module of your own as "${own}"`;
   }
   return `npm packages are not here; ${USE_OPERATIONS}`;
 }

@@ -47,7 +47,8 @@ function whole(cell) {
   if (!filename) return { ...identity(cell), text: content };
   const ran = output && execution(output);
   const printed = ran && (ran.success ? { output: ran.stdout || ran.stderr } : { error: ran.stderr });
-  return given({ ...identity(cell), language, filename, source: content, status: output?.status ?? "idle", ...printed });
+  const status = output?.status ?? "idle";
+  return given({ ...identity(cell), language, filename, source: content, status, ...printed });
 }
 
 /** @param {any} cell */
