@@ -1,6 +1,7 @@
 //! Drives the real `witmoot` binary. `./just test` builds the components that some of these install.
 
 mod authoring;
+mod capabilities;
 mod dispatch;
 mod distribution;
 mod docs;
@@ -8,7 +9,10 @@ mod durability;
 mod grants;
 mod harness;
 mod http_server;
+mod hub;
+mod importing;
 mod javascript;
+mod knowledge;
 mod ledger;
 mod limits;
 mod network;
@@ -17,6 +21,8 @@ mod places;
 mod plugins;
 mod sandbox;
 mod scripts;
+mod slips;
+mod thoughtbox;
 mod thoughts;
 mod trust;
 mod values;
