@@ -15,8 +15,15 @@ import { fireDueTimer, pendingTimers, untilNextTimer } from "./timers.js";
  * @typedef {{ state: "fulfilled" | "rejected" | "uncaught" | "stuck", value?: unknown }} Ending
  */
 
+let timersFinish = false;
+
+/** From now on a program that succeeds goes on until its last timer has fired, as one does in Node. */
+export function letTimersFinish() {
+  timersFinish = true;
+}
+
 /**
- * Runs until `promise` has settled and the host's work is done. No timer fires once the ending is known.
+ * Runs until `promise` has settled and the host's work is done. By default, no timer fires after that.
  * @param {Promise<unknown>} promise
  * @param {Events} events
  * @returns {Ending}
@@ -28,15 +35,16 @@ export function runToEnd(promise, events) {
     (value) => (ending ??= { state: "fulfilled", value }),
     (value) => (ending ??= { state: "rejected", value }),
   );
+  const timersFire = () => !ending || (timersFinish && ending.state === "fulfilled");
   for (;;) {
     try {
       native.runJobs();
-      const timeout = ending ? undefined : untilNextTimer();
+      const timeout = timersFire() ? untilNextTimer() : undefined;
       if (timeout === undefined && !events.busy()) break;
       if (timeout !== 0 || events.busy()) events.wait(timeout);
       if (timeout === undefined) continue;
       native.runJobs();
-      if (!ending) fireDueTimer();
+      if (timersFire()) fireDueTimer();
     } catch (value) {
       if (!ending || ending.state === "fulfilled") ending = { state: "uncaught", value };
     }

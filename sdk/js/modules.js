@@ -1,6 +1,7 @@
 // Runs ES modules, such as a notebook's cells, with what a script has.
 
 import linker from "./linker.js";
+import { letTimersFinish } from "./loop.js";
 import { thrown } from "./origins.js";
 import { SDK_NAMES, USE_OPERATIONS } from "./require.js";
 import { candidates, isRelative, join } from "./specifiers.js";
@@ -26,6 +27,7 @@ const sources = new Map();
 export function toScript(modules) {
   for (const [path, source] of modules) sources.set(`./${path}`, source);
   linker.setLoader(resolve, sourceOf);
+  letTimersFinish();
   defineGlobals({ require, $witmoot: { thrown } });
   // A script's function would be called. A module's is there for others to import.
   return () => import(`./${modules[0][0]}`).then(({ default: value }) => (isFunction(value) ? undefined : value));

@@ -52,6 +52,14 @@ fn imported_and_exported_types_are_erased_and_values_kept() {
 }
 
 #[test]
+fn a_cell_goes_on_until_its_last_timer() {
+    let source = "async function main() { await new Promise((wake) => setTimeout(wake, 5)); console.log('late'); }
+        main(); console.log('early');";
+    let ran = output(&Witmoot::new(), &[("a.js", source)]);
+    assert_eq!((&ran["stdout"], &ran["stderr"]), (&json!("early\nlate\n"), &json!("")));
+}
+
+#[test]
 fn a_cell_has_tb_timers_and_console() {
     let source = r#"#!/usr/bin/env node
         import sdk, { tb as named, thought } from "@witmoot/sdk";
