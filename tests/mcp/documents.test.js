@@ -28,8 +28,9 @@ test("a resource is read in the client's own project", async (t) => {
 test("each plugin has a reference of all its operations", async (t) => {
   const wire = await connect(new Home(t), { transport: "stdio" });
   const operations = await wire.evaluate("catalog.operations.map(({ name, plugin }) => [name, plugin])");
-  for (const [plugin, own] of Map.groupBy(operations, ([, plugin]) => plugin)) {
-    const reference = await textOf(wire, `witmoot://${plugin}/operations`);
-    for (const [name] of own) assert.ok(reference.includes(`## ${name}\n`) && reference.includes(`tb.${name}(`), name);
+  const references = {};
+  for (const [name, plugin] of operations) {
+    const reference = (references[plugin] ??= await textOf(wire, `witmoot://${plugin}/operations`));
+    assert.ok(reference.includes(`## ${name}\n`) && reference.includes(`tb.${name}(`), name);
   }
 });
