@@ -24,7 +24,7 @@ pub use description::{Description, Import, Operation};
 pub use entry::Entry;
 pub use find::Finder;
 pub use manifest::{Access, Collection, Kind, Manifest, Permissions, Role, Setting, check_secret_name};
-pub use names::{fold, nearest};
+pub use names::{fold, misspelt, nearest};
 pub use origin::{NetworkRule, Origin, Origins};
 pub use pack::pack;
 pub use package::{Package, check_component, code_digest, digest};

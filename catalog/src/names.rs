@@ -21,6 +21,17 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, candidate)| candidate)
 }
 
+/// The nearest candidate, if `name` looks like a slip for it rather than another word.
+pub fn misspelt<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let folded: String = fold(name).chars().take(LONGEST_COMPARED).collect();
+    nearest(name, candidates).filter(|candidate| {
+        let candidate = fold(candidate);
+        let is_part =
+            folded.len().min(candidate.len()) > 1 && (candidate.contains(&folded) || folded.contains(&candidate));
+        is_part || strsim::damerau_levenshtein(&folded, &candidate) <= 1 + folded.len() / 8
+    })
+}
+
 /// Whether `name` is lower-case words joined by hyphens, as WIT spells names.
 pub(crate) fn is_kebab(name: &str) -> bool {
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());

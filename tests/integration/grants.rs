@@ -38,7 +38,7 @@ fn only_a_plugin_that_was_granted_a_secret_gets_it() {
     witmoot.follow_advice(&witmoot.error(&tell("TOKEN", "length")));
     assert_eq!(witmoot.result(&tell("TOKEN", "length")), SECRET.len().to_string());
 
-    assert_eq!(witmoot.ok(&["secret", "list"]), "OTHER  for no plugin yet\nTOKEN  for teller\n");
+    assert_eq!(witmoot.ok(&["secret", "list"]), "OTHER  for no plugin at present\nTOKEN  for teller\n");
     witmoot.ok(&["secret", "remove", "TOKEN"]);
     assert_mentions(&witmoot.error(&tell("TOKEN", "length")), &["witmoot secret set TOKEN"]);
 }

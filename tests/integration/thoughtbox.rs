@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Witmoot, assert_mentions};
+use crate::harness::{Witmoot, assert_mentions, repository};
 
 const PRELUDE: &str = "const T = (thought, more) => tb.thought({ thought, nextThoughtNeeded: true, ...more });";
 
@@ -31,13 +31,61 @@ fn no_branch_thought_is_lost_or_left_out() {
 }
 
 #[test]
-fn unknown_keys_are_ignored_at_every_depth() {
+fn payloads_are_kept_as_given_and_only_the_types_own_is_checked() {
+    let given = json!({
+        "thoughtType": "action_report",
+        "actionResult": { "success": true, "reversible": "yes", "tool": "t", "target": "x", "exitCode": 0 },
+        "options": [{ "label": "a", "selected": false, "cost": null }],
+        "beliefs": { "entities": [] },
+    });
+    let got = result(&format!(
+        "const {{ sessionId }} = await T('x', {{ critique: true, includeGuide: true, thoughtNumber: 0, ...{given} }});
+        const [{{ thoughtType, actionResult, options, beliefs, critique }}] = (await tb.session.get(sessionId)).thoughts;
+        const {{ audit }} = await tb.thought.session.analyze();
+        return [{{ thoughtType, actionResult, options, beliefs, critique }}, audit.actions.successful]"
+    ));
+    assert_eq!(got, json!([given, 1]));
+}
+
+#[test]
+fn an_imported_thought_keeps_its_dangling_links() {
+    let (witmoot, data) = (Witmoot::new(), repository().join("tests/fixtures/thoughtbox/data"));
+    witmoot.ok(&["import", "thoughtbox", data.to_str().unwrap()]);
+    let got = witmoot.result("tb.session.get('2b219f69-cd47-4494-a752-f6228a8ce1cd')");
+    assert_eq!(got["thoughts"][1]["revisesThought"], 77);
+    assert!(got["branches"]["ghost"][0]["branchFromThought"].is_number(), "{got}");
+
+    let graph = data.join("projects/00000000-0000-4000-a000-000000000002/memory/graph.jsonl");
+    assert_mentions(&witmoot.refused(&["import", "mcp-memory", graph.to_str().unwrap()]), &["import thoughtbox"]);
+}
+
+#[test]
+fn a_cells_old_output_is_marked() {
     let got = result(
-        "const { options, beliefs, critique } = await T('x', { critique: true, includeGuide: true, thoughtNumber: 0, verbose: true,
-            options: [{ label: 'a', selected: true, cost: 1 }], beliefs: { entities: [{ name: 'n', age: 2 }], mood: 1 } });
-        return [options, beliefs, critique]",
+        "const notebookId = (await tb.notebook.create({ title: 'N', language: 'javascript' })).id;
+        const cellId = (await tb.notebook.addCell({ notebookId, cellType: 'code', content: 'console.log(1)' })).id;
+        const isStale = async () => (await tb.notebook.getCell({ notebookId, cellId })).cell.stale;
+        await tb.notebook.runCell({ notebookId, cellId });
+        const before = await isStale();
+        await tb.notebook.updateCell({ notebookId, cellId, content: 'console.log(2)' });
+        return [before, await isStale(), JSON.parse((await tb.notebook.export({ notebookId, format: 'ipynb' })).content).nbformat]",
     );
-    assert_eq!(got, json!([[{ "label": "a", "selected": true }], { "entities": [{ "name": "n" }] }, null]));
+    assert_eq!(got, json!([null, true, 4]));
+}
+
+#[test]
+fn a_merge_leaves_a_closed_problem_alone() {
+    let got = result(
+        "const { workspaceId } = await tb.hub.createWorkspace({ name: 'W', description: 'd' });
+        const { problemId } = await tb.hub.createProblem({ workspaceId, title: 'P', description: 'd' });
+        const { proposalId } = await tb.hub.createProposal({ workspaceId, problemId, title: 'A', description: 'd', sourceBranch: 'b' });
+        const { id: agentId } = await tb.hub.agent.register({ name: 'Other', workspaceId });
+        await tb.hub.reviewProposal({ workspaceId, proposalId, agentId, verdict: 'approve', reasoning: 'Good' });
+        await tb.hub.updateProblem({ workspaceId, problemId, status: 'closed', resolution: 'Not needed' });
+        const code = await tb.hub.mergeProposal({ workspaceId, proposalId, mergeMessage: 'm' }).catch((error) => error.code);
+        return [code, (await tb.hub.listProblems({ workspaceId })).problems[0].resolution]",
+    );
+    assert_eq!(got, json!(["conflict", "Not needed"]));
 }
 
 #[test]
@@ -60,6 +108,10 @@ fn a_refusal_names_the_cause_and_the_scripts_line() {
         ("tb.thought({ thought: 'x', nextThoughtNeeded: true, thoughtNumber: 1 })", "already has a thought 1"),
         ("tb.thought({ thought: 'x', nextThoughtNeeded: true, thoughtType: 'progress' })", "needs progressData"),
         ("tb.thought({ thought: 'x', nextThoughtNeeded: true, isRevision: true, revisesThought: 9 })", "thought 9"),
+        ("tb.thought({ thought: 'x', nextThoughtNeeded: true, branchId: 'new' })", "needs a branchFromThought"),
+        ("tb.thought({ thought: '\\u200b', nextThoughtNeeded: true })", "thought is empty"),
+        ("tb.hub.problem.create({ title: '\\u200b' })", "title is empty"),
+        ("tb.knowledge.entity.create({ type: 'T', name: '\\u200b' })", "name is empty"),
         ("tb.session.get('nowhere')", "nowhere"),
         ("tb.session.export({ sessionId: 'a' }, 'json')", "not a mix"),
         ("tb.session.export('a', 'pdf')", "markdown, cipher or json"),
@@ -153,7 +205,7 @@ fn vars_outlast_a_run_and_are_their_callers_own() {
     assert_eq!(witmoot.result(read), json!([{ "键": ["\0"] }, null, { "deleted": false }]));
     assert_eq!(witmoot.json(&["call", "vars.list", "--as", "another"]), json!({ "vars": [], "count": 0 }));
 
-    witmoot.ok(&["redact", "1", "--yes"]);
+    witmoot.ok(&["redact", "1"]);
     assert_mentions(&witmoot.error("tb.vars.get('a/b')"), &["erased"]);
     let filled = "for (let n = 2; n < 1_000; n++) await tb.vars.set(`v${n}`, n); await tb.vars.set('v2', 0); await tb.vars.set('more', 1)";
     assert_mentions(&witmoot.error(filled), &["already keep 1000 values"]);

@@ -101,7 +101,7 @@ impl Agent {
         };
         Err(Error::denied(format!(
             "The persona {:?} belongs to {whose}. Nobody speaks or agrees for another's persona; register one of \
-             your own with hub.agent.register.",
+             your own with hub.agent.register. If both clients are yours, start them with the same --as.",
             self.id
         )))
     }

@@ -7,7 +7,11 @@ use witmoot_sdk::{Collection, Error, Result, serde_json};
 
 /// Also drops a byte order mark.
 pub(crate) fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
+    if witmoot_sdk::text::is_blank(text) {
+        ""
+    } else {
+        text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
+    }
 }
 
 /// A title or a name.

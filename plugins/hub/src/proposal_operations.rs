@@ -97,6 +97,12 @@ impl Guest for Plugin {
 
         // An imported proposal's problem may be missing.
         if let Some(mut problem) = proposal.problem_id.as_ref().map_or(Ok(None), |id| PROBLEMS.get(id))? {
+            if problem.status == Status::Closed {
+                return Err(Error::conflict(format!(
+                    "Problem {} is closed, and a merge would replace its resolution. Reopen it, or close the proposal.",
+                    problem.id
+                )));
+            }
             problem.reword(&Wording { outcome: Some(text), ..problem.wording()? })?;
             problem.move_to(Status::Resolved, &seat, EventType::ProblemStatusChanged, None)?;
         }

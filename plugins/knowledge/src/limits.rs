@@ -59,7 +59,7 @@ pub(crate) fn check_size(field: &str, text: &str, most: usize) -> Result<()> {
 }
 
 pub(crate) fn check_text(field: &str, text: &str, most: usize) -> Result<()> {
-    if text.trim().is_empty() {
+    if witmoot_sdk::text::is_blank(text) {
         return Err(Error::invalid_argument(format!("{field} is empty. Give it some text.")));
     }
     check_size(field, text, most)

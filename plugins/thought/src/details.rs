@@ -34,6 +34,8 @@ pub(crate) struct Details {
     pub model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub needs_more_thoughts: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none", with = "witmoot_sdk::json_field::optional")]
+    pub extra: Option<String>,
 }
 
 impl Details {
@@ -49,8 +51,10 @@ impl Details {
         if self.beliefs.as_ref().is_some_and(|beliefs| beliefs.entities.is_empty()) {
             return refuse("beliefs.entities is empty. Give at least one {name, state}.");
         }
-        if self.context_data.as_ref().is_some_and(|json| !json.trim_start().starts_with('{')) {
-            return refuse("contextData must be an object.");
+        for (field, json) in [("contextData", &self.context_data), ("extra", &self.extra)] {
+            if json.as_ref().is_some_and(|json| !json.trim_start().starts_with('{')) {
+                return refuse(&format!("{field} must be an object."));
+            }
         }
         let required = [
             ("actionResult.tool", self.action_result.as_ref().map(|action| &action.tool)),

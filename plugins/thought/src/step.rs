@@ -106,6 +106,7 @@ impl Guest for Plugin {
         let (branch_id, parent, target) = (given.branch_id, given.parent_thought_id, given.target_thought_id);
         let mut step = step!(given, kind, Links { branch_id, parent, target, use_defaults: false });
         step.details.model = given.model;
+        step.details.extra = given.extra;
         step.details.needs_more_thoughts = given.needs_more_thoughts;
         if given.require_payload == Some(true) {
             step.details.require_payload(step.thought_type.unwrap_or_else(|| step.details.implied_type()))?;

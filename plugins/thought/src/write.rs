@@ -95,7 +95,7 @@ pub(crate) fn append(
 }
 
 fn check(step: &Step) -> Result<()> {
-    if step.content.trim().is_empty() {
+    if witmoot_sdk::text::is_blank(&step.content) {
         return Err(Error::invalid_argument("content is empty. Say what the thought is."));
     }
     for (field, number) in [("thoughtNumber", step.number), ("totalThoughts", step.total_thoughts)] {

@@ -101,7 +101,7 @@ export const descriptions = {
     list: ["notebooks", "", "Lists the project's notebooks."],
     export: ["notebooks", "notebookId path?", "Gives a notebook as .src.md, and saves it if there is a path."],
     persist: ["notebooks", "notebookId", "Confirms that a notebook is saved, as it always is."],
-    addCell: ["cells", "notebookId cellType:title|markdown|code content filename? position:number?", "Adds a cell. Code needs a filename."],
+    addCell: ["cells", "notebookId cellType:title|markdown|code content filename? position:number?", "Adds a cell. Other cells import code by its filename."],
     updateCell: ["cells", "notebookId cellId content", "Replaces a cell's text."],
     listCells: ["cells", "notebookId", "Lists a notebook's cells."],
     getCell: ["cells", "notebookId cellId", "Reads a cell with its output."],

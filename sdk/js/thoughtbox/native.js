@@ -5,12 +5,16 @@ import { call } from "../calls.js";
 /** @typedef {Record<string, (...values: any[]) => unknown>} Table */
 
 /**
- * Calls an operation. A field that is undefined is left out.
+ * Calls an operation. A field that is undefined is left out, and so is an error's signature, which is not the method's.
  * @param {string} operation
  * @param {object} [args]
  * @returns {Promise<any>}
  */
-export const native = (operation, args) => call(operation, [args]);
+export const native = (operation, args) =>
+  call(operation, [args]).catch((error) => {
+    [error.message] = error.message.split(". The signature is ");
+    throw error;
+  });
 
 /**
  * Thoughtbox leaves out a field that has no value, where an operation gives null.

@@ -48,14 +48,14 @@ function whole(cell) {
   const ran = output && execution(output);
   const printed = ran && (ran.success ? { output: ran.stdout || ran.stderr } : { error: ran.stderr });
   const status = output?.status ?? "idle";
-  return given({ ...identity(cell), language, filename, source: content, status, ...printed });
+  return given({ ...identity(cell), language, filename, source: content, status, stale: output?.stale || undefined, ...printed });
 }
 
 /** @param {any} cell */
 function outline(cell) {
-  const { id, type, text, filename, language, status, output, error } = /** @type {any} */ (whole(cell));
+  const { id, type, text, filename, language, status, stale, output, error } = /** @type {any} */ (whole(cell));
   const flags = type === "code" ? { hasOutput: Boolean(output), hasError: Boolean(error) } : {};
-  return given({ id, type, text, filename, language, status, ...flags });
+  return given({ id, type, text, filename, language, status, stale, ...flags });
 }
 
 /**
@@ -127,8 +127,8 @@ export const notebook = {
     return { success: true, cell: whole(await native("notebook.cell.get", { notebookId, cellId })) };
   },
 
-  async export({ notebookId, path } = {}) {
-    const { content } = await native("notebook.document.export", { notebookId });
+  async export({ notebookId, path, format } = {}) {
+    const { content } = await native("notebook.document.export", { notebookId, format: format === "ipynb" ? format : undefined });
     const written = path ? await native("files.write", { path, content }) : undefined;
     return given({ success: true, content, path: written?.path });
   },

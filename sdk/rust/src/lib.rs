@@ -34,6 +34,7 @@ mod query;
 pub mod script;
 pub mod settings;
 pub mod shared;
+pub mod text;
 pub mod time;
 
 pub use collection::{Collection, Hit, Record};

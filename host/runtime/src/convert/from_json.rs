@@ -8,7 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use wasmtime::component::Val;
-use witmoot_catalog::{Case, Field, Integer, Name, Shape, fold, nearest};
+use witmoot_catalog::{Case, Field, Integer, Name, Shape, fold, misspelt};
 
 use crate::failure::excerpt;
 
@@ -275,7 +275,7 @@ fn wrong(requirement: &str, json: &RawValue) -> Problem {
 }
 
 fn unknown<'a>(given: &str, names: impl Iterator<Item = &'a Name>) -> Problem {
-    let hint = nearest(given, names.map(|name| &*name.json)).map(|name| format!(" (the nearest is `{name}`)"));
+    let hint = misspelt(given, names.map(|name| &*name.json)).map(|name| format!(" (the nearest is `{name}`)"));
     complain(format!("is not a known field{}", hint.unwrap_or_default())).within(&excerpt(given, QUOTED_CHARS))
 }
 

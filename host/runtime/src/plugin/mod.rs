@@ -2,6 +2,7 @@
 
 mod change;
 mod grant;
+mod hint;
 mod install;
 mod installed;
 mod keyring;

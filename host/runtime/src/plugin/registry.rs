@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use witmoot_catalog::{Finder, Function, Import, Manifest, fold, nearest};
+use witmoot_catalog::{Finder, Function, Import, Manifest, fold};
 use witmoot_store::{Collection, Records};
 
 use super::grant::{CEILING, read_ceiling};
@@ -11,7 +11,7 @@ use super::installed::{Installed, PLUGINS};
 use super::loaded::broken;
 use super::source::Source;
 use super::trust::{KEYS, RULES};
-use super::{Halt, Plugin, Target, Trust, system};
+use super::{Halt, Plugin, Target, Trust, hint, system};
 use crate::failure::{code, excerpt};
 use crate::host::Shared;
 use crate::run::get_or_try_init;
@@ -125,15 +125,10 @@ impl Registry {
             Some(Target { plugin, index })
         });
         found.ok_or_else(|| {
-            let names = || self.operations().iter().map(|target| &*target.operation().name);
-            let inside: Vec<_> = names().filter_map(|known| known.strip_prefix(&name)?.strip_prefix('.')).collect();
-            let hint = match (inside.is_empty(), nearest(&name, names())) {
-                (false, _) => format!("it holds {}", excerpt(&inside.join(", "), 400)),
-                (true, _) if self.vacated.contains_key(&fold(name.split('.').next().unwrap_or_default())) => {
-                    "its plugin has been removed".into()
-                }
-                (true, Some(meant)) => format!("did you mean `{meant}`? `catalog.find(text)` looks for others"),
-                (true, None) => "no plugin is running".into(),
+            let names: Vec<_> = self.operations().iter().map(|target| &*target.operation().name).collect();
+            let hint = match self.vacated.contains_key(&fold(name.split('.').next().unwrap_or_default())) {
+                true => "its plugin has been removed".into(),
+                false => hint::for_operation(&name, &names),
             };
             Failure::new(code::UNKNOWN_OPERATION, format!("there is no operation `{name}`; {hint}")).of(&name)
         })

@@ -19,6 +19,8 @@ pub(super) struct MemoryFile {
 #[derive(Deserialize)]
 struct Typed {
     r#type: String,
+    /// Only Thoughtbox writes it.
+    valid_from: Option<serde::de::IgnoredAny>,
 }
 
 impl MemoryFile {
@@ -31,6 +33,11 @@ impl MemoryFile {
         ensure!(
             lines(&content.text).next().is_none() || lines(&content.text).any(is_ours),
             "no line of {shown} is a JSON object with the type \"entity\" or \"relation\"; {advice}"
+        );
+        let is_thoughtboxs = |(_, line)| serde_json::from_str::<Typed>(line).is_ok_and(|it| it.valid_from.is_some());
+        ensure!(
+            !lines(&content.text).take(1).any(is_thoughtboxs),
+            "{shown} is Thoughtbox's graph; give its data folder to `witmoot import thoughtbox`"
         );
         Ok(Self { origin: path.file_name().unwrap_or_default().to_string_lossy().into(), content })
     }
@@ -48,6 +55,11 @@ pub(super) fn send_thoughtbox(sender: &mut Sender, source: &Source, graphs: &[Pa
 
 fn send(sender: &mut Sender, kind: &str, origin: &str, read: Result<Text, String>) -> Result<()> {
     let Some(text) = sender.take_text(read, origin) else { return Ok(()) };
+    if text.trim_start().starts_with('[') && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() {
+        let reason = "It is one JSON array. Save it with one object on each line, as it was written.";
+        sender.take_text(Err(reason.into()), origin);
+        return Ok(());
+    }
     let (entities, others): (Vec<_>, Vec<_>) =
         lines(&text).partition(|(_, line)| type_of(line).is_some_and(|it| it == "entity"));
     sender.expect(entities.len() + others.len());
