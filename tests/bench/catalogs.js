@@ -44,7 +44,7 @@ export async function serverWithOperations(subjects, count) {
   assert.equal(await search("catalog.operations.length"), count);
   return {
     async findAll() {
-      const hits = await search(`${JSON.stringify(queries)}.map((query) => catalog.find(query).length)`);
+      const hits = await search(`${JSON.stringify(queries)}.map((query) => catalog.find(query, 10).length)`);
       assert.deepEqual(hits, Array(queries.length).fill(10));
     },
   };
