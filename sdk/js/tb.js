@@ -145,3 +145,6 @@ export const tb = namespace("", rootMembers);
 
 // `tb` is also the SDK's module, from which scripts take `{ tb }` or `default`.
 rootMembers.set("tb", tb).set("default", tb);
+
+// Made now, the namespaces that most scripts use are in the snapshot.
+for (const space of new Set(dialectNames.map((name) => name.split(".")[0]))) rootMembers.set(space, namespace(space));

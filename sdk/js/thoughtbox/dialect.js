@@ -57,12 +57,13 @@ export const dialectNames = [...methods.keys()];
  * @returns {Method | undefined}
  */
 export function dialectMethod(path) {
-  const [space, ...rest] = path.split(".");
+  const dot = path.indexOf(".");
+  const space = dot < 0 ? path : path.slice(0, dot);
   const advice = ABSENT.get(space);
   if (advice) return unlessOperation(path, () => Promise.reject(unsupported(`tb.${path}`, advice)));
-  if (space !== "hub" || rest.length < 2) return methods.get(path);
+  if (space !== "hub" || dot === path.lastIndexOf(".")) return methods.get(path);
   // Under `tb.hub`, any plugin answers too.
-  const inner = rest.join(".");
+  const inner = path.slice(dot + 1);
   return unlessOperation(path, (values, error) => (catalog.describe(inner) ? call(inner, values) : Promise.reject(error)));
 }
 
