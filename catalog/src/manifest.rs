@@ -61,6 +61,12 @@ pub struct Permissions {
     /// Keeping records in a store that belongs to the caller's identity, across its projects.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
+    /// Reading the project's git history, and writing one ref of notes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub git: bool,
+    /// Having the host make keys for it, and sign with them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub signing: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]

@@ -26,11 +26,14 @@ pub enum Permission {
     Model,
     Records,
     SharedRecords,
+    Git,
+    Signing,
 }
 
 impl Description {
     pub fn permissions(&self) -> Vec<Permission> {
-        let Permissions { files, command, secrets, network, model, catalog, shared } = &self.manifest.permissions;
+        let Permissions { files, command, secrets, network, model, catalog, shared, git, signing } =
+            &self.manifest.permissions;
         let mut all = Vec::new();
         all.extend(files.is_some().then_some(Permission::ReadFiles));
         all.extend((*files == Some(Access::ReadWrite)).then_some(Permission::WriteFiles));
@@ -54,6 +57,8 @@ impl Description {
         all.extend(model.then_some(Permission::Model));
         all.extend((!self.manifest.collections.is_empty()).then_some(Permission::Records));
         all.extend(shared.then_some(Permission::SharedRecords));
+        all.extend(git.then_some(Permission::Git));
+        all.extend(signing.then_some(Permission::Signing));
         all
     }
 }
@@ -77,6 +82,8 @@ impl fmt::Display for Permission {
             Self::Import { interface, function } => write!(f, "call `{function}` of {interface}"),
             Self::Catalog => f.write_str("call any operation that its caller may"),
             Self::Model => f.write_str("ask the caller's language model"),
+            Self::Git => f.write_str("read the project's git history, and write git notes"),
+            Self::Signing => f.write_str("sign with keys that the host makes for it"),
             Self::Records => f.write_str("keep records of its own"),
             Self::SharedRecords => f.write_str("carry its records from one of its caller's projects to another"),
         }

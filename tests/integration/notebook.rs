@@ -49,7 +49,8 @@ fn check_refusals(setup: &str, cases: &[(&str, &str, &str)]) {
     let witmoot = Witmoot::new();
     run(&witmoot, setup);
     let entries = witmoot.timeline().len();
-    let caught = |(call, ..): &(&str, _, _)| format!("await {call}.then(() => ['accepted', ''], (e) => [e.code, e.message])");
+    let caught =
+        |(call, ..): &(&str, _, _)| format!("await {call}.then(() => ['accepted', ''], (e) => [e.code, e.message])");
     let calls: Vec<_> = cases.iter().map(caught).collect();
     let refusals = run(&witmoot, &format!("await reopen(); return [{}];", calls.join(", ")));
     for (index, (call, code, words)) in cases.iter().enumerate() {

@@ -17,7 +17,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
-use crate::commands::{import, javascript, key, ledger, plugin, projects, run, secret, serve, trust};
+use crate::commands::{board, import, javascript, key, ledger, plugin, projects, run, secret, serve, trust};
 use crate::site::{Site, SiteArgs};
 
 /// A call makes hundreds of small allocations, and the system's allocator took a tenth of its time.
@@ -69,6 +69,10 @@ enum Command {
     /// Bring in the data of Thoughtbox or of the MCP memory server
     #[command(subcommand)]
     Import(import::Command),
+    /// Coordinate coding agents in a repository, and hold their commits for review
+    Board(board::BoardArgs),
+    #[command(flatten)]
+    Setup(board::setup::Command),
     #[command(flatten)]
     Ledger(ledger::Command),
 }
@@ -90,6 +94,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Command::Exec(args) => return run::script(&site, Mode::Execute, args),
         Command::Search(args) => return run::search(&site, args),
+        Command::Board(args) => return board::run(&site, args),
+        Command::Setup(command) => return board::setup::run(&site, None, command),
         Command::Ledger(command) => return ledger::run(&site, command),
         Command::Import(command) => return import::run(&site, command),
         Command::Call(args) => run::call(&site, args)?,

@@ -18,7 +18,8 @@ const TEAM: &str = r"
 
 #[test]
 fn agents_and_workspaces_have_thoughtboxs_shapes() {
-    let seat = |id, role| json!({ "agentId": id, "role": role, "joinedAt": "t", "status": "online", "lastSeenAt": "t" });
+    let seat =
+        |id, role| json!({ "agentId": id, "role": role, "joinedAt": "t", "status": "online", "lastSeenAt": "t" });
     let agents = json!([seat("lead", "coordinator"), seat("arch", "contributor")]);
     let workspace = json!({
         "id": "w", "name": "W", "description": "d", "createdBy": "lead", "mainSessionId": "s", "agents": agents,

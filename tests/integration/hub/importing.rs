@@ -23,7 +23,8 @@ fn reasons(remarks: &Value) -> String {
 /// The fixture's hub, with each file's text passed through `save`.
 fn fixture(save: impl Fn(String) -> String) -> Vec<Value> {
     let hub = repository().join("tests/fixtures/thoughtbox/data/hub");
-    let piece = |kind: &str, id: Option<&str>, text| json!({ "origin": kind, "kind": kind, "id": id, "text": save(text) });
+    let piece =
+        |kind: &str, id: Option<&str>, text| json!({ "origin": kind, "kind": kind, "id": id, "text": save(text) });
     let agents: Vec<Value> = serde_json::from_slice(&fs::read(hub.join("agents.json")).unwrap()).unwrap();
     let mut pieces: Vec<_> = agents.iter().map(|agent| piece("agent", None, agent.to_string())).collect();
     for id in [CHECKOUT, LAX] {
@@ -40,7 +41,8 @@ fn fixture(save: impl Fn(String) -> String) -> Vec<Value> {
 
 /// A piece of the workspace `w`, by the agent `a`.
 fn piece(kind: &str, fields: Value) -> Value {
-    let mut object = json!({ "name": "N", "title": "T", "status": "open", "createdBy": "a", "createdAt": TIME, "updatedAt": TIME });
+    let mut object =
+        json!({ "name": "N", "title": "T", "status": "open", "createdBy": "a", "createdAt": TIME, "updatedAt": TIME });
     object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     json!({ "origin": kind, "kind": kind, "id": "w", "text": object.to_string() })
 }
@@ -70,7 +72,8 @@ fn the_dialect_reads_back_what_thoughtbox_stored() {
                 {{ id, workspaceId: it.workspaceId, problemId: id, messages }}];"
         ),
     );
-    let stored: Vec<Value> = pieces.iter().map(|it| serde_json::from_str(it["text"].as_str().unwrap()).unwrap()).collect();
+    let stored: Vec<Value> =
+        pieces.iter().map(|it| serde_json::from_str(it["text"].as_str().unwrap()).unwrap()).collect();
     assert_eq!(read.as_array().unwrap().len(), 5);
     for record in read.as_array().unwrap() {
         assert!(stored.contains(record), "{record}");
@@ -135,7 +138,8 @@ fn a_later_import_adds_what_is_new_and_keeps_what_changed_here() {
         piece("channel", json!({ "problemId": "p", "messages": ids.iter().map(|id| message(id)).collect::<Vec<_>>() }))
     };
     let proposal = |reviews| piece("proposal", json!({ "id": "s", "reviews": reviews }));
-    let first = [team(), vec![piece("problem", json!({ "id": "p" })), proposal(json!([])), channel(&["m1"]), channel(&["m2"])]];
+    let first =
+        [team(), vec![piece("problem", json!({ "id": "p" })), proposal(json!([])), channel(&["m1"]), channel(&["m2"])]];
     import(&witmoot, &first.concat());
     run(
         &witmoot,
@@ -147,7 +151,8 @@ fn a_later_import_adds_what_is_new_and_keeps_what_changed_here() {
     let approval = json!([{ "id": "v", "reviewerId": "r", "verdict": "approve", "createdAt": TIME }]);
     let tally = import(&witmoot, &[first.concat(), vec![proposal(approval), channel(&["m1", "m2", "m3"])]].concat());
     assert_eq!(tally["added"], 2);
-    let state = "return [(await problem.get({ problemId: 'p' })).status, (await proposal.get({ proposalId: 's' })).mergeable,
+    let state =
+        "return [(await problem.get({ problemId: 'p' })).status, (await proposal.get({ proposalId: 's' })).mergeable,
         (await channel.read({ problemId: 'p' })).messages.map((it) => it.content)];";
     assert_eq!(run(&witmoot, state), json!(["closed", false, ["m1", "m2", "here", "m3"]]));
 }
@@ -156,7 +161,8 @@ fn a_later_import_adds_what_is_new_and_keeps_what_changed_here() {
 fn damage_is_mended_or_listed_and_the_rest_is_taken() {
     let witmoot = Witmoot::new();
     let raw = |kind, id, text| json!({ "origin": "raw", "kind": kind, "id": id, "text": text });
-    let messages = json!([7, { "id": "m", "agentId": "lost", "content": { "a": 1 } }, { "id": "n", "agentId": "system" }]);
+    let messages =
+        json!([7, { "id": "m", "agentId": "lost", "content": { "a": 1 } }, { "id": "n", "agentId": "system" }]);
     let damaged = vec![
         raw("problem", "w", "{\"id\": \"cut"),
         raw("problem", "w", "[]"),
@@ -175,7 +181,10 @@ fn damage_is_mended_or_listed_and_the_rest_is_taken() {
     assert_eq!((&tally["added"], tally["skipped"].as_array().unwrap().len()), (&json!(8), 9));
     let skipped = ["not a valid problem", "not a JSON object", "workspace gone", "\"default\" is reserved", "\"poem\""];
     assert_mentions(&reasons(&tally["skipped"]), &skipped);
-    assert_mentions(&reasons(&tally["skipped"]), &["\"@ada\"", "\"a/b\"", "problem q", "message number 1: It has no id"]);
+    assert_mentions(
+        &reasons(&tally["skipped"]),
+        &["\"@ada\"", "\"a/b\"", "problem q", "message number 1: It has no id"],
+    );
     let repaired = ["WIZARD", "registeredAt", "became in_progress", "\"meh\"", "agent lost is not in agents.json"];
     assert_mentions(&reasons(&tally["repaired"]), &repaired);
     let state = "const { title, status } = await problem.get({ problemId: 'p' });

@@ -53,7 +53,11 @@ fn nobody_speaks_or_agrees_for_the_persona_of_another_identity() {
             ("agent.speakAs({ agentId: 'auditor' })", "denied", theirs),
             ("problem.claim({ problemId: it.problemId, agentId: 'auditor' })", "denied", theirs),
             ("channel.post({ problemId: it.problemId, content: 'x', agentId: '@ada' })", "denied", theirs),
-            ("proposal.review({ proposalId: it.proposalId, status: 'approved', agentId: 'auditor' })", "denied", theirs),
+            (
+                "proposal.review({ proposalId: it.proposalId, status: 'approved', agentId: 'auditor' })",
+                "denied",
+                theirs,
+            ),
             ("consensus.endorse({ consensusId: it.id, agentId: 'auditor' })", "denied", theirs),
             (
                 "consensus.create({ thoughtRef: it.thoughtId, decision: 'D', agentsInAgreement: ['auditor'] })",

@@ -93,7 +93,10 @@ fn only_the_assignee_or_the_coordinator_ends_a_claim() {
     let witmoot = Witmoot::new();
     let given = run(&witmoot, "return { problemId: await raise('P') };");
     let claim = "const it = await problem.claim({ problemId: await only() }); return [it.assignedTo, it.branchId];";
-    assert_eq!(run_as(&witmoot, "Bo Li", claim), json!(["@Bo Li", format!("bo-li/{}", given["problemId"].as_str().unwrap())]));
+    assert_eq!(
+        run_as(&witmoot, "Bo Li", claim),
+        json!(["@Bo Li", format!("bo-li/{}", given["problemId"].as_str().unwrap())])
+    );
     refuses(
         &witmoot,
         "cy",
@@ -132,7 +135,8 @@ fn bad_input_is_named_and_writes_nothing() {
         return { a, b, c, done, workspaceId, far: await raise('far', { workspaceId }) };",
     );
     let cycle = ["a", "c", "b", "a"].map(|name| given[name].as_str().unwrap()).join(" → ");
-    let depend = |problem, on| format!("problem.addDependency({{ problemId: it.{problem}, dependsOnProblemId: {on} }})");
+    let depend =
+        |problem, on| format!("problem.addDependency({{ problemId: it.{problem}, dependsOnProblemId: {on} }})");
     refuses(
         &witmoot,
         "ada",

@@ -117,5 +117,8 @@ fn text_in_a_decision_record_stays_text() {
     let headings: Vec<_> = record.lines().filter(|line| line.starts_with('#')).collect();
     assert_eq!(headings, [r"# T \# Forged", "## Context", "## Outcome", "## Options", "## Ledger"]);
     let quoted = [r"ok", r"\#\# Outcome", r"&nbsp;&nbsp;\- \*\*approved\*\* \<b\>\[x\](y)", r"\===", r"1\. a\|b"];
-    assert_mentions(record, &[&quoted.join("  \n> "), r"| Problem raised by A \| B \# C (a) |", "Nothing has been decided"]);
+    assert_mentions(
+        record,
+        &[&quoted.join("  \n> "), r"| Problem raised by A \| B \# C (a) |", "Nothing has been decided"],
+    );
 }

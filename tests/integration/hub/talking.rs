@@ -20,7 +20,10 @@ fn a_channel_is_read_by_number_by_time_and_backwards() {
 #[test]
 fn a_wait_returns_what_happened_since_its_cursor() {
     let witmoot = Witmoot::new();
-    let cursor = run(&witmoot, "await raise('then', { dependsOn: [await raise('first')] }); return (await workspace.digest()).cursor;");
+    let cursor = run(
+        &witmoot,
+        "await raise('then', { dependsOn: [await raise('first')] }); return (await workspace.digest()).cursor;",
+    );
     run_as(
         &witmoot,
         "bo",
@@ -88,7 +91,11 @@ fn bad_messages_and_waits_are_named_and_write_nothing() {
             ("channel.post({ ...it, content: '' })", "invalid-argument", "content is empty"),
             ("channel.post({ ...it, content: 'x'.repeat(131073) })", "invalid-argument", "the limit is 131072"),
             ("channel.post({ problemId: 'nope', content: 'x' })", "not-found", "\"nope\""),
-            ("channel.post({ ...it, content: 'x', ref: { sessionId: 's', thoughtNumber: 4 } })", "not-found", "\"s:4\""),
+            (
+                "channel.post({ ...it, content: 'x', ref: { sessionId: 's', thoughtNumber: 4 } })",
+                "not-found",
+                "\"s:4\"",
+            ),
             ("channel.read({ ...it, since: 'yesterday' })", "invalid-argument", "\"yesterday\""),
             ("wait({ after: 99 })", "invalid-argument", "after is 99"),
             ("wait({ problemId: 'nope' })", "not-found", "\"nope\""),

@@ -112,7 +112,8 @@ fn what_cannot_be_taken_as_it_stands_is_kept_with_a_warning() {
     let names: Vec<_> = loaded["cells"].as_array().unwrap().iter().map(|cell| &cell[1]).collect();
     assert_eq!(json!(names), json!([null, "package.json", "a.js", "a-2.js", "src-b.js", null, "bound.js", null]));
     assert_eq!((&loaded["title"], &loaded["cells"][6][2]), (&json!("Underlined"), &json!("2")));
-    let expected = ["zod", "a-2.js", "src-b.js", "second package.json", "bound.js", "await", "linked.js", "never closed"];
+    let expected =
+        ["zod", "a-2.js", "src-b.js", "second package.json", "bound.js", "await", "linked.js", "never closed"];
     assert_mentions(&loaded["warnings"].to_string(), &expected);
 }
 
@@ -125,7 +126,11 @@ fn text_that_is_no_srcbook_is_refused() {
             ("document.load({ content: ' ' })", invalid, "empty"),
             ("document.load({ content: '# Plain' })", invalid, "no srcbook header"),
             ("document.load({ content: 'book.src.md' })", invalid, "file's name"),
-            ("document.export({ notebookId, format: 'ipynb' }).then(({ content }) => document.load({ content }))", invalid, "Jupyter"),
+            (
+                "document.export({ notebookId, format: 'ipynb' }).then(({ content }) => document.load({ content }))",
+                invalid,
+                "Jupyter",
+            ),
             ("document.load({ content: HEADER.replace('javascript', 'python') })", invalid, "python"),
             ("document.load({ content: '<!-- srcbook:{ -->' })", invalid, "header is not valid"),
             ("document.load({ content: HEADER.replace('-->', '') })", invalid, "-->"),

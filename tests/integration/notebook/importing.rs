@@ -6,7 +6,8 @@ use crate::harness::{Witmoot, assert_mentions, repository};
 const ID: &str = "sr8yia8ca8";
 
 fn saved(extension: &str) -> String {
-    std::fs::read_to_string(repository().join(format!("tests/fixtures/thoughtbox/data/notebooks/{ID}.{extension}"))).unwrap()
+    std::fs::read_to_string(repository().join(format!("tests/fixtures/thoughtbox/data/notebooks/{ID}.{extension}")))
+        .unwrap()
 }
 
 fn piece(id: &str, source: &str, meta: Value) -> Value {
@@ -57,10 +58,17 @@ fn an_import_repairs_what_it_can_and_says_why_it_skips_the_rest() {
             json!({ "origin": "other", "kind": "session", "text": "{}" }),
         ],
     );
-    let origins = |list: &str| json!(tally[list].as_array().unwrap().iter().map(|it| &it["origin"]).collect::<Vec<_>>());
+    let origins =
+        |list: &str| json!(tally[list].as_array().unwrap().iter().map(|it| &it["origin"]).collect::<Vec<_>>());
     assert_eq!(origins("repaired"), json!(["bare", "bare", "windows"]));
     assert_eq!(origins("skipped"), json!(["empty", "headless", "a/b", "cut", "other"]));
-    assert_mentions(&tally["skipped"].to_string(), &["is empty", "no srcbook header", "slash", "not a valid", "session"]);
-    let found = run(&witmoot, "return (await document.list()).notebooks.map((it) => [it.id, it.title, it.language, it.cellCount]).sort();");
+    assert_mentions(
+        &tally["skipped"].to_string(),
+        &["is empty", "no srcbook header", "slash", "not a valid", "session"],
+    );
+    let found = run(
+        &witmoot,
+        "return (await document.list()).notebooks.map((it) => [it.id, it.title, it.language, it.cellCount]).sort();",
+    );
     assert_eq!(found, json!([["bare", "From meta", "typescript", 2], ["windows", "Latency model", "javascript", 4]]));
 }

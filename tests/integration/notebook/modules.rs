@@ -78,7 +78,8 @@ fn cells_share_no_variables_and_an_exported_function_is_not_called() {
 
 #[test]
 fn a_failed_import_can_be_caught() {
-    let source = "export default await Promise.all([import('./bad.js'), import('fs')].map((it) => it.catch(() => 'no')));";
+    let source =
+        "export default await Promise.all([import('./bad.js'), import('fs')].map((it) => it.catch(() => 'no')));";
     let ran = output(&Witmoot::new(), &[("a.js", source), ("bad.js", "throw new Error('bad');")]);
     assert_eq!(ran["value"], json!(["no", "no"]), "{ran}");
 }

@@ -13,7 +13,10 @@ const CHAIN: &str = r#"await book({
 fn an_output_outlasts_the_process() {
     let witmoot = Witmoot::new();
     let ran = run(&witmoot, "await book({ 'a.js': 'console.log(1); export default { b: [2] }' }); return run('a.js');");
-    assert_eq!((&ran["status"], &ran["stale"], &ran["value"]), (&json!("completed"), &json!(false), &json!({"b": [2]})));
+    assert_eq!(
+        (&ran["status"], &ran["stale"], &ran["value"]),
+        (&json!("completed"), &json!(false), &json!({"b": [2]}))
+    );
     assert_eq!(run(&witmoot, "await reopen(); return (await cell.get({ notebookId, cellId: 'a.js' })).output;"), ran);
 }
 
@@ -97,7 +100,10 @@ fn a_cell_that_never_ends_is_stopped_and_its_output_kept() {
     let body = "await reopen(); await update('loop.js', 'for (;;);'); \
         return (await document.run({ notebookId, keepGoing: true })).notReached.length;";
     assert_eq!(witmoot.json(&["exec", "--timeout", "4s", "-e", &script(body)])["result"], 2);
-    let stored = run(&witmoot, "await reopen(); return (await cells()).slice(2).map((it) => [it.output.status, it.output.stale]);");
+    let stored = run(
+        &witmoot,
+        "await reopen(); return (await cells()).slice(2).map((it) => [it.output.status, it.output.stale]);",
+    );
     assert_eq!(stored, json!([["failed", false], ["failed", false], ["completed", false]]));
 }
 

@@ -1,4 +1,5 @@
 mod author;
+pub(crate) mod board;
 mod distribute;
 mod grant;
 pub(crate) mod import;

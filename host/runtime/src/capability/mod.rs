@@ -4,6 +4,7 @@ mod caller;
 mod catalog;
 mod command;
 mod files;
+mod git;
 mod http;
 mod imports;
 mod ledger;
@@ -33,6 +34,7 @@ pub(crate) mod bindings {
         imports: {
             "witmoot:host/catalog": async | trappable,
             "witmoot:host/command": async | trappable,
+            "witmoot:host/git": async | trappable,
             "witmoot:host/ledger.wait": async | trappable,
             "witmoot:host/model": async | trappable,
             "witmoot:host/scripts": async | trappable,
@@ -49,6 +51,7 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::caller::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::catalog::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::git::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::scripts::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;

@@ -20,6 +20,8 @@ pub(crate) enum Use<'a> {
     /// Calling by name. What a plugin imports was approved with the plugin.
     Call(&'a Target),
     Script,
+    ReadGit,
+    WriteGitNotes,
     /// Calling in the store that the caller's projects share.
     Shared(&'a Target),
     /// Waiting for a ledger entry.
@@ -109,6 +111,13 @@ impl Call {
             }
             Use::Shared(target) if target.operation().kind != Kind::Read && operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to change the shared store", operation.name)
+            }
+            Use::ReadGit | Use::WriteGitNotes if !permissions.git => lacks("use git", "git = true"),
+            Use::WriteGitNotes if self.run.caller.role() == Role::Reader => {
+                "a reader cannot write git notes; that takes `--role agent`".into()
+            }
+            Use::WriteGitNotes if operation.kind != Kind::Waits => {
+                format!("`{}` would need `kind = \"waits\"` to write git notes", operation.name)
             }
             _ => return Ok(()),
         };
