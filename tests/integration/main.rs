@@ -2,6 +2,13 @@
 
 mod authoring;
 mod capabilities;
+mod board;
+mod board_capture;
+mod board_commands;
+mod board_gate;
+mod board_setup;
+mod board_sharing;
+mod custody;
 mod dispatch;
 mod distribution;
 mod docs;
