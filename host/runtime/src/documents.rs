@@ -36,11 +36,9 @@ impl Host {
                 self.0.threads.spawn_blocking(reference).await.unwrap_or_else(|_| Err(gone()))
             }
             Content::Call { operation, with, field } => {
-                let project = project.map(|name| self.0.home.project_for_client(&name)).transpose();
-                let project = project.map_err(|refusal| Failure::new(code::INVALID_ARGUMENT, refusal))?;
                 let values = values.into_iter().map(|(name, value)| (name, Value::from(value)));
                 let arguments = Value::from_iter(values.chain(with.clone())).to_string();
-                let json = self.call_in(project, caller, operation.clone(), arguments).await.outcome?;
+                let json = self.call_for(project, caller, operation.clone(), arguments).await.outcome?;
                 let Some(field) = field else { return Ok(json) };
                 let result: Value = serde_json::from_str(&json).unwrap_or_default();
                 Ok(result[field].as_str().unwrap_or_default().to_owned())

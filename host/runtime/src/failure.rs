@@ -15,6 +15,7 @@ pub struct Failure {
 pub(crate) mod code {
     pub(crate) const UNKNOWN_OPERATION: &str = "unknown-operation";
     pub(crate) const INVALID_ARGUMENT: &str = "invalid-argument";
+    pub(crate) const NOT_FOUND: &str = "not-found";
     pub(crate) const DENIED: &str = "denied";
     pub(crate) const LIMIT: &str = "limit";
     pub(crate) const BUSY: &str = "busy";

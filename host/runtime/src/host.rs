@@ -67,6 +67,8 @@ pub(crate) struct Shared {
     pub(crate) threads: Handle,
     pub(crate) project: Project,
     pub(crate) ticker: Ticker,
+    /// Held by the run that is going through a whole store.
+    pub(crate) upkeep: Mutex<()>,
     runtime: Mutex<Option<Runtime>>,
     /// Each run has a thread to itself, so the kernel shares out the processors.
     workers: Workers,
@@ -100,6 +102,7 @@ impl Host {
             workers: Workers::default(),
             ticker: Ticker::start(&engine)?,
             room: Arc::new(Semaphore::new(limits.runs)),
+            upkeep: Mutex::default(),
             registry: Mutex::default(),
             script_linker: OnceLock::new(),
             plugin_linker: OnceLock::new(),
@@ -154,16 +157,21 @@ impl Host {
 
     /// Calls one operation. Dropping the future stops it.
     pub async fn call(&self, caller: Caller, operation: String, arguments: String) -> Called {
-        self.call_in(None, caller, operation, arguments).await
+        self.call_for(None, caller, operation, arguments).await
     }
 
-    pub(crate) async fn call_in(
+    /// As [`Host::call`], in the project that a client names, if it names one.
+    pub async fn call_for(
         &self,
-        project: Option<Project>,
+        project: Option<String>,
         caller: Caller,
         operation: String,
         arguments: String,
     ) -> Called {
+        let project = match project.map(|name| self.0.home.project_for_client(&name)).transpose() {
+            Ok(project) => project,
+            Err(why) => return Called { outcome: Err(Failure::new(code::INVALID_ARGUMENT, why)), logs: Vec::new() },
+        };
         let called = self.on_own_thread(caller, project, None, move |run| {
             let outcome = run.host.threads.block_on(dispatch::call_by_name(run, &operation, &arguments));
             (Called { outcome: run.sync().and(outcome), logs: run.take_logs().shown().0 }, || ())

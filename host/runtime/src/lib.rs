@@ -14,6 +14,7 @@ mod grants;
 mod guest;
 mod home;
 mod host;
+mod key_changes;
 mod limits;
 mod logs;
 mod network;
@@ -25,6 +26,7 @@ pub mod sandbox;
 mod scope;
 mod script;
 mod secrets;
+mod upkeep;
 mod workers;
 
 pub use caller::{Caller, Persona};

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
-use witmoot_store::{Collection, Draft, Receipt, Step, Store};
+use witmoot_store::{Collection, Draft, Receipt, Snapshot, Step, Store};
 
 use crate::failure::code;
 use crate::host::Shared;
@@ -53,6 +53,8 @@ pub(crate) struct Account {
     began: Instant,
     /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
     excused: AtomicU64,
+    /// Microseconds spent verifying and erasing.
+    pub(crate) upkeep: AtomicU64,
     calls: AtomicUsize,
     /// What plugins have written to files, as the `file-writes` limit counts it.
     pub(crate) file_writes: AtomicU64,
@@ -68,6 +70,7 @@ impl Run {
             id: rand::random(),
             began: Instant::now(),
             excused: AtomicU64::new(0),
+            upkeep: AtomicU64::new(0),
             calls: AtomicUsize::new(0),
             file_writes: AtomicU64::new(0),
             overlap: OnceLock::new(),
@@ -131,6 +134,16 @@ impl Run {
 
     pub(crate) fn store(&self) -> witmoot_store::Result<&Arc<Store>> {
         get_or_try_init(&self.store, || self.host.stores.get(&self.project))
+    }
+
+    /// Only a write makes a store.
+    pub(crate) fn existing_store(&self) -> witmoot_store::Result<Option<&Arc<Store>>> {
+        let exists = self.store.get().is_some() || Store::exists(&self.project.dir);
+        exists.then(|| self.store()).transpose()
+    }
+
+    pub(crate) fn snapshot(&self) -> witmoot_store::Result<Snapshot> {
+        self.existing_store()?.map_or_else(Snapshot::empty, |store| store.snapshot())
     }
 
     pub(crate) fn registry(&self) -> Result<&Arc<Registry>, Failure> {

@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use witmoot_store::{self as store, Collection, Draft, Hit, Records, Savepoint, Search, Snapshot, Step, Transaction};
+use witmoot_store::{
+    self as store, Collection, Draft, Hit, Link, Records, Savepoint, Search, Snapshot, Step, Transaction,
+};
 
 use crate::failure::excerpt;
+use crate::key_changes::KeyChange;
 use crate::limits::Limit;
 use crate::plugin::{Plugin, migration};
 use crate::run::Run;
@@ -66,6 +69,7 @@ struct Notes {
     session: Option<String>,
     persona: Option<String>,
     original_time: Option<Timestamp>,
+    key_changes: Vec<Arc<KeyChange>>,
 }
 
 impl Scope {
@@ -104,7 +108,7 @@ impl Scope {
     fn conclude(&self, succeeded: bool) -> Result<bool, Failure> {
         let mut state = self.state.lock();
         let mut notes = std::mem::take(&mut state.notes);
-        let session = notes.session.take();
+        let (session, key_changes) = (notes.session.take(), std::mem::take(&mut notes.key_changes));
         if let Some(plugin) = state.unmigrated.take() {
             state.transaction = None;
             state.forget_attempt(&self.run);
@@ -129,6 +133,10 @@ impl Scope {
             }
             finished?;
             self.run.depend_on(transaction.receipt());
+        }
+        if succeeded && !key_changes.is_empty() {
+            self.run.sync()?;
+            key_changes.iter().for_each(|change| change.confirm());
         }
         if let Some(session) = session.filter(|_| succeeded) {
             *self.run.session.lock() = Some(session);
@@ -180,10 +188,10 @@ impl Scope {
         if self.writes {
             return self.write(collection, |transaction| transaction.read(&read));
         }
-        let (store, mut state) = (self.run.store()?, self.state.lock());
+        let mut state = self.state.lock();
         match read(self.snapshot(&mut state, collection)?.records()) {
             Err(store::Error::Redefined) => {
-                self.run.excuse(|| store.redefine(collection))?;
+                self.run.excuse(|| self.run.store()?.redefine(collection))?;
                 (state.snapshot, state.checked) = (None, Vec::new());
                 read(self.snapshot(&mut state, collection)?.records())
             }
@@ -263,6 +271,22 @@ impl Scope {
         *earliest = Some(earliest.map_or(time, |earlier| earlier.min(time)));
     }
 
+    pub(crate) fn note_key_change(&self, change: Arc<KeyChange>) {
+        self.state.lock().notes.key_changes.push(change);
+    }
+
+    pub(crate) fn destroys_key(&self, id: &str) -> bool {
+        self.state.lock().notes.key_changes.iter().any(|change| change.destroys(id))
+    }
+
+    pub(crate) fn link(&self, seq: u64) -> store::Result<Option<Link>> {
+        let mut state = self.state.lock();
+        match self.writes {
+            true => self.transaction(&mut state)?.link(seq),
+            false => self.any_snapshot(&mut state)?.link(seq),
+        }
+    }
+
     /// The number of the last entry that this snapshot or transaction sees.
     pub(crate) fn last_seq(&self) -> store::Result<u64> {
         let mut state = self.state.lock();
@@ -301,7 +325,7 @@ impl Scope {
     }
 
     fn any_snapshot<'a>(&self, state: &'a mut State) -> store::Result<&'a mut Snapshot> {
-        let snapshot = state.snapshot.take().map_or_else(|| self.run.store()?.snapshot(), Ok)?;
+        let snapshot = state.snapshot.take().map_or_else(|| self.run.snapshot(), Ok)?;
         Ok(state.snapshot.insert(snapshot))
     }
 

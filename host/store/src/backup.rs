@@ -5,9 +5,8 @@ use std::time::Instant;
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::checkpoint::absent_is_fine;
 use crate::error::at;
-use crate::private_files::{LockFile, parent, sync_dir};
+use crate::private_files::{LockFile, absent_is_fine, parent, sync_dir};
 use crate::sqlite::{Db, FILE_NAME};
 use crate::store::{IN_USE_LOCK, PATIENCE, lock_alone};
 use crate::verify::audit;
@@ -47,7 +46,7 @@ impl Store {
 
         let kept = attic.join(format!("{}.db", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ")));
         let (store, replaced) = open_and_keep(dir, witness, kept)?;
-        let undone_redactions = audit(store.snapshot()?.db()).redactions.saturating_sub(redactions);
+        let undone_redactions = audit(store.snapshot()?.db(), &mut []).redactions.saturating_sub(redactions);
 
         // It takes this store's id: the store that it was made from may still have a checkpoint of its own.
         source.begin_writing(Instant::now() + PATIENCE)?;
@@ -75,7 +74,7 @@ fn stage(backup: &Path, staged: &Path) -> Result<(Db, Report)> {
         Err(newer @ Error::NewerFormat(_)) => return Err(refuse(&newer.to_string())),
         _ => return Err(refuse("it is not a whole Witmoot backup")),
     };
-    let report = audit(&db);
+    let report = audit(&db, &mut []);
     match report.problems.first() {
         Some(problem) => Err(refuse(problem)),
         None => Ok((db, report)),

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use crate::collection::Derived;
 use crate::entry::{Salt, Sealed, salted_hash};
 use crate::sqlite::{Db, VersionId};
-use crate::{Change, Collection, Result, Row};
+use crate::{Change, Collection, Link, Result, Row};
 
 /// Records stay known from one commit to the next, within these bounds.
 const MAX_KNOWN_RECORDS: usize = 256;
@@ -51,6 +51,14 @@ struct Write {
 impl Buffer {
     pub(crate) fn get(&mut self, db: &Db, collection: i64, key: &str) -> Result<Option<Row>> {
         Ok(self.current(db, &(collection, key.to_owned()))?.map(|current| current.row.clone()))
+    }
+
+    /// Entries that have finished are here until the commit.
+    pub(crate) fn link(&self, db: &Db, seq: u64) -> Result<Option<Link>> {
+        match self.entries.iter().find(|entry| entry.head.seq == seq) {
+            Some(entry) => Link::read(seq, &entry.body, &entry.head.hash).map(Some),
+            None => db.link(seq),
+        }
     }
 
     /// Writes a version for the entry `seq`, or with no body a deletion. Returns false if there was

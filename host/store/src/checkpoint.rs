@@ -1,7 +1,6 @@
 //! This host's signed note of how far a chain has come. It is kept outside the database, so it
 //! exposes a chain that was cut short or written anew.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::entry::{Head, hash};
 use crate::error::at;
-use crate::private_files::{LockFile, parent};
+use crate::private_files::{LockFile, absent_is_fine, parent, read_if_present, real_path, remove};
 use crate::sqlite::Db;
 use crate::{Error, Result, create_private_dir, write_atomically};
 
@@ -27,6 +26,15 @@ pub struct Witness {
     folder: PathBuf,
     /// Names the checkpoint of the store's folder.
     place: String,
+}
+
+/// What a signed file says of a chain. Each has its own first line, so that neither can pass for the other.
+#[derive(Clone, Copy)]
+enum Claim {
+    /// It has come this far.
+    Reached,
+    /// It passed verification up to here.
+    Verified,
 }
 
 /// What a host has signed about a store's folder.
@@ -86,10 +94,10 @@ impl Witness {
         Self { key_file, folder, place: String::new() }
     }
 
-    /// For the store in a folder that exists. One inside the home is known by its path from there, so the home can move.
+    /// For the store in a folder. One inside the home is known by its path from there, so the home can move.
     pub(crate) fn at(&self, dir: &Path) -> Result<Self> {
         create_private_dir(&self.folder).map_err(at(&self.folder))?;
-        let [dir, home] = [dir, parent(&self.folder)].map(|path| path.canonicalize().map_err(at(path)));
+        let [dir, home] = [dir, parent(&self.folder)].map(|path| real_path(path).map_err(at(path)));
         let (dir, home) = (dir?, home?);
         let place = hash(&dir.strip_prefix(home).unwrap_or(&dir).to_string_lossy())[..32].to_owned();
         Ok(Self { place, ..self.clone() })
@@ -97,31 +105,59 @@ impl Witness {
 
     /// A store that was moved or copied here starts from the checkpoint of where it was.
     pub(crate) fn seen(&self, store: &str, db: &Db) -> Result<Seen> {
-        match self.read(&self.path("json"))? {
+        match self.read(Claim::Reached, &self.path("json"))? {
             Some((id, head)) if id == store => return Ok(Seen::This(head)),
             Some((_, head)) if head.seq > 0 => return Ok(Seen::Another(head)),
             _ => {}
         }
         let files = self.folder.read_dir().map_err(at(&self.folder))?.flatten().map(|file| file.path());
         let elsewhere = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
-        let mut own = elsewhere.filter_map(|file| self.read(&file).ok()?).filter(|(id, _)| id == store);
+        let mut own = elsewhere.filter_map(|file| self.read(Claim::Reached, &file).ok()?).filter(|(id, _)| id == store);
         Ok(own.find(|(_, head)| db.holds(head).unwrap_or(false)).map_or(Seen::Nothing, |(_, head)| Seen::This(head)))
     }
 
     /// Gives a new store its first checkpoint, unless that would hide the loss of another.
     pub(crate) fn welcome(&self, store: &str) -> Result<()> {
-        match self.read(&self.path("json")) {
-            Ok(None | Some((_, Head { seq: 0, .. }))) => self.write(store, &Head::before_the_first()),
+        match self.last_seen() {
+            Ok(None | Some(Head { seq: 0, .. })) => self.write(store, &Head::before_the_first()),
             _ => Ok(()),
         }
     }
 
-    fn read(&self, path: &Path) -> Result<Option<(String, Head)>> {
+    /// How far the store that was last in the folder had come.
+    pub(crate) fn last_seen(&self) -> Result<Option<Head>> {
+        Ok(self.read(Claim::Reached, &self.path("json"))?.map(|(_, head)| head))
+    }
+
+    /// Where the last verification ended, if it passed. A mark that cannot be trusted is as good as none.
+    pub(crate) fn verified(&self, store: &str) -> Option<Head> {
+        let (id, head) = self.read(Claim::Verified, &self.path("verified")).ok()??;
+        (id == store).then_some(head)
+    }
+
+    /// A verification that started `from` the mark cannot bring back one that another has taken away since.
+    pub(crate) fn mark_verified(&self, store: &str, head: &Head, from: Option<&Head>) -> Result<()> {
+        self.exclusively(|| match self.verified(store) {
+            mark if mark.as_ref() == Some(head) || from.is_some() && mark.as_ref() != from => Ok(()),
+            _ => self.sign(Claim::Verified, &self.path("verified"), store, head),
+        })
+    }
+
+    pub(crate) fn forget_verified(&self) -> Result<()> {
+        self.exclusively(|| remove(&self.path("verified")))
+    }
+
+    /// Where the keys that are held for the store's users are.
+    pub(crate) fn keys_folder(&self) -> PathBuf {
+        parent(&self.key_file).join("projects").join(&self.place)
+    }
+
+    fn read(&self, claim: Claim, path: &Path) -> Result<Option<(String, Head)>> {
         let Some(text) = read_if_present(path)? else { return Ok(None) };
         let key = self.key()?;
         let signed = |Checkpoint { store, seq, hash, signature }| {
             let (signature, head) = (Signature::from_slice(&hex::decode(signature).ok()?).ok()?, Head { seq, hash });
-            key?.verify_strict(statement(&store, &head).as_bytes(), &signature).ok().map(|()| (store, head))
+            key?.verify_strict(claim.statement(&store, &head).as_bytes(), &signature).ok().map(|()| (store, head))
         };
         let signed = serde_json::from_slice(&text).ok().and_then(signed);
         signed.map(Some).ok_or_else(|| Error::Fault(format!("{} is not signed by this host's key", path.display())))
@@ -136,19 +172,21 @@ impl Witness {
 
     /// Sets the checkpoint, wherever it was.
     pub(crate) fn write(&self, store: &str, head: &Head) -> Result<()> {
+        self.sign(Claim::Reached, &self.path("json"), store, head)
+    }
+
+    fn sign(&self, claim: Claim, path: &Path, store: &str, head: &Head) -> Result<()> {
         let key = self.key()?.map_or_else(|| self.create_key(), Ok)?;
-        let signature = hex::encode(key.sign(statement(store, head).as_bytes()).to_bytes());
+        let signature = hex::encode(key.sign(claim.statement(store, head).as_bytes()).to_bytes());
         let checkpoint = Checkpoint { store: store.to_owned(), seq: head.seq, hash: head.hash.clone(), signature };
-        let path = self.path("json");
-        write_atomically(&path, &serde_json::to_vec(&checkpoint).expect("a checkpoint is text and a number"))
-            .map_err(at(&path))
+        write_atomically(path, &serde_json::to_vec(&checkpoint).expect("a checkpoint is text and a number"))
+            .map_err(at(path))
     }
 
     pub(crate) fn forget(&self) -> Result<()> {
-        for path in [self.path("json"), self.path("lock")] {
-            std::fs::remove_file(&path).or_else(absent_is_fine).map_err(at(&path))?;
-        }
-        Ok(())
+        let keys = self.keys_folder();
+        std::fs::remove_dir_all(&keys).or_else(absent_is_fine).map_err(at(&keys))?;
+        ["verified", "json", "lock"].into_iter().try_for_each(|extension| remove(&self.path(extension)))
     }
 
     /// The thread that keeps a store's checkpoint close behind its commits.
@@ -201,14 +239,12 @@ impl Witness {
     }
 }
 
-fn statement(store: &str, head: &Head) -> String {
-    format!("witmoot checkpoint 1\n{store}\n{}\n{}\n", head.seq, head.hash)
-}
-
-fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    std::fs::read(path).map(Some).or_else(absent_is_fine).map_err(at(path))
-}
-
-pub(crate) fn absent_is_fine<T: Default>(error: std::io::Error) -> std::io::Result<T> {
-    if error.kind() == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) }
+impl Claim {
+    fn statement(self, store: &str, head: &Head) -> String {
+        let title = match self {
+            Self::Reached => "checkpoint",
+            Self::Verified => "verified",
+        };
+        format!("witmoot {title} 1\n{store}\n{}\n{}\n", head.seq, head.hash)
+    }
 }

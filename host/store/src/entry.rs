@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
+use crate::{Error, Result};
+
 pub(crate) type Salt = [u8; 16];
 
 /// What is hashed: the entry as JSON, byte for byte as it was first written.
@@ -72,6 +74,16 @@ pub struct Recorded {
     pub summary: Option<String>,
 }
 
+/// An entry's place in the chain.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Link {
+    pub seq: u64,
+    #[serde(skip)]
+    pub hash: String,
+    pub prev: String,
+    pub time: String,
+}
+
 /// The end of a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Head {
@@ -104,6 +116,13 @@ impl Draft {
     }
 }
 
+impl Link {
+    pub(crate) fn read(seq: u64, body: &str, hash: &str) -> Result<Self> {
+        let link = serde_json::from_str(body).map_err(|_| damaged(seq))?;
+        Ok(Self { seq, hash: hash.to_owned(), ..link })
+    }
+}
+
 impl Head {
     pub(crate) fn before_the_first() -> Self {
         Self { seq: 0, hash: "0".repeat(64) }
@@ -116,8 +135,20 @@ pub(crate) fn hash(text: &str) -> String {
 
 /// The salt keeps erased text from being guessed from its hash.
 pub(crate) fn salted_hash(salt: &[u8], text: &str) -> String {
-    let mut digits = vec![0; 64];
+    String::from_utf8(digits(salt, text.as_bytes()).into()).expect("hex is ASCII")
+}
+
+pub(crate) fn has_hash(salt: &[u8], text: &[u8], hash: &str) -> bool {
+    digits(salt, text) == hash.as_bytes()
+}
+
+fn digits(salt: &[u8], text: &[u8]) -> [u8; 64] {
+    let mut digits = [0; 64];
     let digest = Sha256::new().chain_update(salt).chain_update(text).finalize();
     hex::encode_to_slice(digest, &mut digits).expect("a digest has 32 bytes");
-    String::from_utf8(digits).expect("hex is ASCII")
+    digits
+}
+
+pub(crate) fn damaged(seq: u64) -> Error {
+    Error::Fault(format!("entry {seq} is damaged; `witmoot verify` tells more"))
 }

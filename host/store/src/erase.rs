@@ -50,6 +50,17 @@ impl Brought {
     }
 }
 
+/// Erases all of a record's free text. Returns whether it had any.
+pub(crate) fn erase_whole(record: &mut Record, structural: &[String]) -> bool {
+    let mut erased = false;
+    record.retain(|name, value| {
+        let has_text = !free_text(name, value, structural).is_empty();
+        erased |= has_text;
+        !has_text || erase(value, &Kept::below(structural.iter().map(String::as_str), name))
+    });
+    erased
+}
+
 /// The structural paths that lead into a value.
 enum Kept<'a> {
     Whole,

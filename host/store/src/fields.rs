@@ -46,8 +46,9 @@ pub(crate) fn first_step(path: &str) -> (&str, Option<&str>) {
 
 struct Picker<IsWanted>(IsWanted);
 
+/// A string that is copied only if it has escapes.
 #[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+pub(crate) struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'de, IsWanted: Fn(&str) -> bool> Visitor<'de> for Picker<IsWanted> {
     type Value = Fields<'de>;
@@ -58,7 +59,7 @@ impl<'de, IsWanted: Fn(&str) -> bool> Visitor<'de> for Picker<IsWanted> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields<'de>, A::Error> {
         let mut fields = Vec::new();
-        while let Some(Key(name)) = map.next_key()? {
+        while let Some(Text(name)) = map.next_key()? {
             if self.0(&name) {
                 fields.push((name, map.next_value()?));
             } else {

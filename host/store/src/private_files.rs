@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::error::at;
@@ -32,6 +32,26 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
 
 pub(crate) fn parent(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path without links, as it will be once the folders that it lacks are made.
+pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
+    match (path.canonicalize(), path.file_name()) {
+        (Err(error), Some(name)) if error.kind() == io::ErrorKind::NotFound => Ok(real_path(parent(path))?.join(name)),
+        (found, _) => found,
+    }
+}
+
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    fs::read(path).map(Some).or_else(absent_is_fine).map_err(at(path))
+}
+
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).or_else(absent_is_fine).map_err(at(path))
+}
+
+pub(crate) fn absent_is_fine<T: Default>(error: io::Error) -> io::Result<T> {
+    if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) }
 }
 
 /// Makes a new or renamed file's name durable. Windows cannot open a folder, and has no need to.

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::erase::{Brought, Record};
-use crate::sqlite::{Db, FILE_NAME};
-use crate::verify::Attested;
+use crate::sqlite::{Db, FILE_NAME, VersionId};
+use crate::verify::Chain;
 use crate::{Author, Collection, Draft, Error, Result, Store};
 
 /// The extension under which an entry vouches for what a redaction left.
@@ -18,9 +18,11 @@ pub(crate) const STRUCTURAL: &str = "structural";
 pub(crate) struct Redaction {
     /// The entry whose summary is gone.
     pub(crate) entry: u64,
-    /// Each altered version: its entry, its place among that entry's changes, and its new hash.
-    pub(crate) versions: Vec<(u64, usize, String)>,
+    pub(crate) versions: Vec<Vouched>,
 }
+
+/// An altered version: its entry, its place among that entry's changes, and its new hash.
+pub(crate) type Vouched = (u64, usize, String);
 
 #[derive(Debug)]
 pub struct Redacted {
@@ -33,7 +35,7 @@ impl Store {
     /// None if the entry was redacted already. Either way it rewrites the whole database.
     pub fn redact(&self, seq: u64, caller: &Author, reason: Option<&str>) -> Result<Option<Redacted>> {
         let redacted = self.maintain(|db| {
-            let chain = Attested::read(db)?;
+            let chain = Chain::read(db)?;
             let versions = match db.head()?.seq {
                 _ if chain.is_redacted(seq) => return Ok(None),
                 last if (1..=last).contains(&seq) => erase(db, &chain, seq)?,
@@ -46,39 +48,42 @@ impl Store {
             draft.extensions.insert(EXTENSION.into(), serde_json::json!(Redaction { entry: seq, versions }));
             Ok(Some(Redacted { seq: db.append(draft)?.seq, versions: count }))
         })?;
-        if let Err(error) = self.witness.advance(&self.id, &mut self.connection()?) {
-            tracing::warn!("the checkpoint stays where it was: {error}");
-        }
-        Db::connect(&self.dir.join(FILE_NAME)).and_then(|db| db.scrub()).map_err(|error| {
+        self.scrub().map_err(|error| {
             Error::Fault(format!(
                 "entry {seq} is redacted, but its text may remain in the store's files ({error}); redact it again"
             ))
         })?;
         Ok(redacted)
     }
+
+    /// After text has been erased: moves the checkpoint, and clears the files of what was there.
+    pub(crate) fn scrub(&self) -> Result<()> {
+        if let Err(error) = self.witness.advance(&self.id, &mut self.connection()?) {
+            tracing::warn!("the checkpoint stays where it was: {error}");
+        }
+        Db::connect(&self.dir.join(FILE_NAME))?.scrub()
+    }
 }
 
-fn erase(db: &Db, chain: &Attested, seq: u64) -> Result<Vec<(u64, usize, String)>> {
+fn erase(db: &Db, chain: &Chain, seq: u64) -> Result<Vec<Vouched>> {
     let collections: HashMap<i64, Collection> = db.collections()?.into_iter().collect();
-    let collection_of = |id| collections.get(&id).ok_or_else(|| damaged(seq));
-    let parse = |body: Option<&str>| body.map_or(Ok(Record::new()), serde_json::from_str).map_err(|_| damaged(seq));
+    let structural = |id| collections.get(&id).map(|known| chain.structural(known)).ok_or_else(|| damaged(seq));
 
     let mut brought = HashMap::<(i64, String), (Option<String>, Brought)>::new();
     db.each_related_version(seq, |version| {
-        let (before, brought) = brought.entry((version.collection, version.key)).or_default();
+        let (before, brought) = brought.entry((version.collection, version.key.to_owned())).or_default();
         if version.id.seq() == seq {
-            let structural = chain.structural(collection_of(version.collection)?);
-            brought.add(&parse(before.as_deref())?, &parse(version.body.as_deref())?, structural);
+            brought.add(&parse(before.as_deref(), seq)?, &parse(version.body, seq)?, structural(version.collection)?);
         }
-        *before = version.body;
+        *before = version.body.map(str::to_owned);
         Ok(())
     })?;
 
     let (mut remainders, mut touched) = (Vec::new(), BTreeSet::new());
     db.each_related_version(seq, |version| {
-        let mut record = parse(version.body.as_deref())?;
-        let (_, brought) = &brought[&(version.collection, version.key)];
-        if brought.erase_from(&mut record, chain.structural(collection_of(version.collection)?)) {
+        let mut record = parse(version.body, seq)?;
+        let (_, brought) = &brought[&(version.collection, version.key.to_owned())];
+        if brought.erase_from(&mut record, structural(version.collection)?) {
             remainders.push((version.id, serde_json::Value::from(record).to_string()));
             touched.insert(version.collection);
         }
@@ -86,17 +91,33 @@ fn erase(db: &Db, chain: &Attested, seq: u64) -> Result<Vec<(u64, usize, String)
     })?;
 
     // Vouching for a remainder would otherwise launder an edit made to the version before.
-    if !chain.holds(seq, remainders.iter().map(|(id, _)| *id)) {
-        return Err(Error::Invalid(format!("what entry {seq} wrote has been tampered with; run `witmoot verify`")));
+    if !chain.holds_summary(seq) || !remainders.iter().all(|(id, _)| chain.holds(*id)) {
+        return Err(tampered(seq));
     }
     db.erase_summary(seq)?;
-    let vouch = |(id, body): (crate::sqlite::VersionId, String)| {
-        Ok((id.seq(), id.position(), db.overwrite_version(id, &body)?))
-    };
-    let versions = remainders.into_iter().map(vouch).collect::<Result<_>>()?;
+    vouch(db, remainders, touched.iter().map(|id| (*id, &collections[id])))
+}
+
+/// Puts what is left of each version in its place. `touched` are their collections.
+pub(crate) fn vouch<'a>(
+    db: &Db,
+    remainders: Vec<(VersionId, String)>,
+    mut touched: impl Iterator<Item = (i64, &'a Collection)>,
+) -> Result<Vec<Vouched>> {
+    let overwrite = |(id, body): (VersionId, String)| Ok((id.seq(), id.position(), db.overwrite_version(id, &body)?));
+    let versions = remainders.into_iter().map(overwrite).collect::<Result<_>>()?;
     // A text index keeps deleted terms until its segments merge, so it is made anew.
-    touched.into_iter().try_for_each(|id| db.rebuild_indexes(id, collection_of(id)?))?;
+    touched.try_for_each(|(id, collection)| db.rebuild_indexes(id, collection))?;
     Ok(versions)
+}
+
+/// A deletion counts as a record with no fields.
+pub(crate) fn parse(body: Option<&str>, seq: u64) -> Result<Record> {
+    body.map_or(Ok(Record::new()), serde_json::from_str).map_err(|_| damaged(seq))
+}
+
+pub(crate) fn tampered(seq: u64) -> Error {
+    Error::Invalid(format!("what entry {seq} wrote has been tampered with; run `witmoot verify`"))
 }
 
 fn damaged(seq: u64) -> Error {

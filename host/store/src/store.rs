@@ -12,7 +12,7 @@ use crate::error::at;
 use crate::private_files::{LockFile, parent, sync_dir};
 use crate::sqlite::{Db, FILE_NAME};
 use crate::writer::Writer;
-use crate::{Collection, Error, Recorded, Records, Result, Transaction, Witness, create_private_dir};
+use crate::{Collection, Error, Link, Recorded, Records, Result, Transaction, Witness, create_private_dir};
 
 /// Every process that has the store open shares this lock; removing the store needs it alone.
 pub(crate) const IN_USE_LOCK: &str = "open.lock";
@@ -63,7 +63,7 @@ impl Store {
         Ok(Self { dir: dir.to_owned(), id, witness, idle_readers, writing: Mutex::default(), _in_use: in_use })
     }
 
-    /// Deletes a store and its checkpoint, unless some process has it open.
+    /// Deletes a store, its checkpoint and its keys, unless some process has it open.
     pub fn remove(dir: &Path, witness: &Witness) -> Result<()> {
         let in_use = LockFile::open(&dir.join(IN_USE_LOCK))?;
         let _alone = lock_alone(&in_use)?;
@@ -77,7 +77,25 @@ impl Store {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let mut db = self.connection()?;
+        self.begin_snapshot(self.connection()?)
+    }
+
+    /// A snapshot, and up to `twins` more of the very same commit, for other threads to read.
+    pub(crate) fn shared_snapshot(&self, twins: usize) -> Result<(Snapshot, Vec<Snapshot>)> {
+        let mut first = self.snapshot()?;
+        let others = (0..twins).map(|_| self.connection()).collect::<Result<Vec<_>>>()?;
+        let before = others.iter().map(Db::read_data_version).collect::<Result<Vec<_>>>()?;
+        first.db().read_data_version()?;
+        // A connection that saw no commit from before the first began until after is at the same one.
+        let mut twins = Vec::new();
+        for (db, before) in others.into_iter().zip(before) {
+            let mut twin = self.begin_snapshot(db)?;
+            twins.extend((twin.db().read_data_version()? == before).then_some(twin));
+        }
+        Ok((first, twins))
+    }
+
+    fn begin_snapshot(&self, mut db: Db) -> Result<Snapshot> {
         db.begin_reading()?;
         Ok(Snapshot { db: Some(db), idle_readers: self.idle_readers.clone() })
     }
@@ -164,6 +182,11 @@ impl Drop for Store {
 }
 
 impl Snapshot {
+    /// What there is to read where no store has been made.
+    pub fn empty() -> Result<Self> {
+        Ok(Self { db: Some(Db::empty()?), idle_readers: Arc::default() })
+    }
+
     pub fn records(&mut self) -> Records<'_> {
         Records { db: self.db(), buffer: None }
     }
@@ -171,6 +194,10 @@ impl Snapshot {
     /// The number of the last entry.
     pub fn last_seq(&mut self) -> Result<u64> {
         Ok(self.db().head()?.seq)
+    }
+
+    pub fn link(&mut self, seq: u64) -> Result<Option<Link>> {
+        self.db().link(seq)
     }
 
     pub fn entries_after(&mut self, seq: u64, limit: u32) -> Result<Vec<Recorded>> {

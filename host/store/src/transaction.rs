@@ -8,7 +8,7 @@ use crate::entry::Head;
 use crate::sqlite::Db;
 use crate::turn::Turn;
 use crate::writer::{Outcome, State, Writer};
-use crate::{Collection, Draft, Error, Receipt, Records, Result};
+use crate::{Collection, Draft, Error, Link, Receipt, Records, Result};
 
 const MAX_KEY_BYTES: usize = 512;
 const MAX_RECORD_BYTES: usize = 16 << 20;
@@ -75,6 +75,10 @@ impl Transaction {
     /// The number that this transaction's entry will have.
     pub fn seq(&self) -> Result<u64> {
         self.within(|_, _, head| Ok(head.seq + 1))
+    }
+
+    pub fn link(&self, seq: u64) -> Result<Option<Link>> {
+        self.within(|db, buffer, _| buffer.link(db, seq))
     }
 
     pub fn savepoint(&self) -> Savepoint {

@@ -15,6 +15,12 @@ export const model = imported("witmoot:host/model");
 export const scripts = imported("witmoot:host/scripts");
 export const secrets = imported("witmoot:host/secrets");
 export const settings = imported("witmoot:host/settings");
+export const signing = imported("witmoot:host/signing");
+
+const records = imported("witmoot:host/store");
+
+/** @type {typeof import("@witmoot/plugin").erase} */
+export const erase = (ids, reason = "") => records.erase(ids, reason);
 
 const operations = imported("witmoot:host/catalog");
 

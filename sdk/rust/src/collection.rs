@@ -60,6 +60,11 @@ impl<T: Serialize + DeserializeOwned> Collection<T> {
         store::delete(self.name, key)
     }
 
+    /// Names a record, which may have been deleted, for [`store::erase`].
+    pub fn record_id(&self, key: &str) -> store::RecordId {
+        store::RecordId { collection: self.name.to_owned(), key: key.to_owned() }
+    }
+
     /// Every record, in the order of the keys.
     pub fn by_key(&self) -> Query<T> {
         Query::new(self.name, None)

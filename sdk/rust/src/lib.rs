@@ -39,7 +39,7 @@ pub use collection::{Collection, Hit, Record};
 pub use error::Result;
 pub use host::store::Matching;
 pub use host::types::Error;
-pub use host::{caller, command, git, ledger, model, scripts, secrets};
+pub use host::{caller, command, git, ledger, model, scripts, secrets, signing, store};
 pub use query::{Page, Query, Records};
 pub use {serde, serde_json};
 

@@ -63,6 +63,12 @@ declare module "@witmoot/plugin" {
   /** A collection that the manifest declares. */
   export function collection<T extends object = any>(name: string): Collection<T>;
 
+  /**
+   * Destroys the free text in every version of these records, and the summaries of the entries that wrote them.
+   * Needs the `operator` role, and an operation of kind `waits`.
+   */
+  export function erase(records: { collection: string; key: string }[], reason?: string): void;
+
   export type Content = string | ArrayBuffer | ArrayBufferView;
   export type FileKind = "file" | "folder" | "link" | "other";
 
@@ -99,6 +105,15 @@ declare module "@witmoot/plugin" {
     setOriginalTime(time: string): void;
     entryNumber(): number;
     lastNumber(): number;
+    entry(number: number): { number: number; hash: string; prev: string; time: string } | null;
+    /** Unless `whole`, it starts where the last verification that passed ended. Not inside a write. */
+    verify(whole: boolean): {
+      ok: boolean;
+      entries: number;
+      checkedFrom: number;
+      brokenAt: number | null;
+      problems: string[];
+    };
     /** The last entry's number, once a later entry than `after` has changed the plugin's records. */
     wait(after: number, timeoutMs: number): number | null;
   };
@@ -121,4 +136,10 @@ declare module "@witmoot/plugin" {
   /** Calls one of the plugin's own operations in the store that its caller has in every project. */
   export const shared: { call(operation: string, args?: object): any };
   export const settings: { get(name: string): string | null };
+  /** Ed25519 keys that stay in the host. Needs the `signing` permission. A string of bytes is base64. */
+  export const signing: {
+    create(): { id: string; publicKey: string };
+    sign(id: string, message: Content): string;
+    destroy(id: string): void;
+  };
 }

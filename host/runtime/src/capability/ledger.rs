@@ -1,5 +1,7 @@
 use std::time::{Duration, Instant};
 
+use witmoot_store::{Link, Report, Store};
+
 use super::Answered;
 use super::policy::Use;
 use super::wit::ledger;
@@ -47,20 +49,44 @@ impl ledger::Host for Call {
         self.answer(self.reading().and_then(|scope| Ok(scope.last_seq()?)))
     }
 
+    fn entry(&mut self, number: u64) -> Answered<Option<ledger::Link>> {
+        let link = self.reading().and_then(|scope| Ok(scope.link(number)?));
+        let convert = |Link { seq, hash, prev, time }| ledger::Link { number: seq, hash, prev, time };
+        self.answer(link.map(|link| link.map(convert)))
+    }
+
+    fn verify(&mut self, whole: bool) -> Answered<ledger::Verdict> {
+        self.answer(verify(self, whole).map(|Report { entries, passed_over, broken_at, problems, .. }| {
+            ledger::Verdict { ok: problems.is_empty(), entries, checked_from: passed_over + 1, broken_at, problems }
+        }))
+    }
+
     async fn wait(&mut self, after: u64, timeout_ms: u32) -> Answered<Option<u64>> {
         self.answer(wait(self, after, Duration::from_millis(timeout_ms.into())).await)
     }
 }
 
+fn verify(call: &Call, whole: bool) -> Result<Report, Failure> {
+    call.may(Use::Verify)?;
+    let run = &call.run;
+    run.sync()?;
+    let Some(store) = run.existing_store()? else {
+        return Ok(Store::verify_absent(&run.project.dir, &run.host.home.witness())?);
+    };
+    let recent = || if whole { Ok(None) } else { store.verify_recent() };
+    // Asked again in turn, since whoever went before may have verified all of it.
+    run.upkeep(|| recent()?.map_or_else(|| run.in_turn(|| recent()?.map_or_else(|| store.verify(), Ok)), Ok))
+}
+
 async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u64>, Failure> {
     call.may(Use::Wait)?;
     call.run.sync()?;
-    let (store, own) = (call.run.store()?, format!("{}/", call.target.plugin.name()));
+    let own = format!("{}/", call.target.plugin.name());
     let give_up_at = Instant::now() + timeout.min(call.run.time_to_spare());
     loop {
         call.run.check()?;
         let (entries, last) = {
-            let mut snapshot = store.snapshot()?;
+            let mut snapshot = call.run.snapshot()?;
             (snapshot.entries_after(after, ENTRIES_PER_LOOK)?, snapshot.last_seq()?)
         };
         let mut changes = entries.iter().flat_map(|recorded| &recorded.entry.changes);

@@ -15,6 +15,7 @@ mod scripts;
 mod secrets;
 mod settings;
 mod shared;
+mod signing;
 mod store;
 
 use wasmtime::component::{HasSelf, Linker};
@@ -58,6 +59,7 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::secrets::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::settings::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::shared::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::signing::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
     files::link(linker)?;

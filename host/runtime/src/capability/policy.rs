@@ -26,6 +26,11 @@ pub(crate) enum Use<'a> {
     Shared(&'a Target),
     /// Waiting for a ledger entry.
     Wait,
+    Verify,
+    Erase,
+    Sign,
+    /// Making or destroying a signing key.
+    ChangeKeys,
 }
 
 impl Call {
@@ -104,6 +109,22 @@ impl Call {
             Use::Script if !grants.catalog => ungranted("run scripts", "--catalog", ceiling.catalog),
             Use::Script | Use::Wait if operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to run a script or wait for an entry", operation.name)
+            }
+            Use::Verify if self.place.scope.as_ref().is_some_and(|scope| scope.writes()) => {
+                "the ledger cannot be verified inside a write or a batch, which would hold up every other".into()
+            }
+            Use::Erase if self.run.caller.role() < Role::Operator => {
+                "only an operator can erase records; that takes `--role operator`".into()
+            }
+            Use::Erase if operation.kind != Kind::Waits => {
+                format!("`{}` would need `kind = \"waits\"` to erase records", operation.name)
+            }
+            Use::Sign | Use::ChangeKeys if !permissions.signing => lacks("use signing keys", "signing = true"),
+            Use::Sign | Use::ChangeKeys if self.run.caller.role() == Role::Reader => {
+                "a reader cannot use signing keys; that takes `--role agent`".into()
+            }
+            Use::ChangeKeys if operation.kind == Kind::Read => {
+                format!("`{}` is a `read` operation, so it cannot make or destroy keys", operation.name)
             }
             Use::Shared(_) if !permissions.shared => lacks("use its caller's shared store", "shared = true"),
             Use::Shared(target) if target.plugin.name() != plugin.name() => {

@@ -10,6 +10,8 @@ use crate::dispatch::Call;
 use crate::failure::{code, excerpt};
 use crate::scope::Scope;
 
+const MAX_REASON_CHARS: usize = 1_000;
+
 impl wit::Host for Call {
     fn get(&mut self, collection: String, key: String) -> Answered<Option<wit::Row>> {
         let row = self.read(&collection, |mut records, collection| records.get(collection, &key));
@@ -59,6 +61,22 @@ impl wit::Host for Call {
         let hit = |hit: store::Hit| wit::Hit { row: hit.row.into(), score: hit.score };
         self.answer(hits.map(|hits| hits.into_iter().map(hit).collect()))
     }
+
+    fn erase(&mut self, records: Vec<wit::RecordId>, reason: String) -> Answered<()> {
+        self.answer(erase(self, &records, reason))
+    }
+}
+
+fn erase(call: &Call, records: &[wit::RecordId], reason: String) -> Result<(), Failure> {
+    call.may(Use::Erase)?;
+    let records = records.iter().map(|record| Ok((call.collection(&record.collection)?, &*record.key)));
+    let records = records.collect::<Result<Vec<_>, Failure>>()?;
+    call.run.sync()?;
+    let Some(store) = call.run.existing_store()?.filter(|_| !records.is_empty()) else { return Ok(()) };
+    let reason = excerpt(call.run.disclosed.mask(reason).trim(), MAX_REASON_CHARS);
+    let (plugin, colon) = (call.target.plugin.name(), if reason.is_empty() { "" } else { ": " });
+    let draft = call.run.draft(call.place.steps.clone(), format!("Erased records of {plugin}{colon}{reason}"));
+    call.run.upkeep(|| call.run.in_turn(|| store.erase(&records, draft)))
 }
 
 impl Call {

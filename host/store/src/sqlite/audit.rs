@@ -1,7 +1,10 @@
 //! Whole-table scans, for verification and redaction.
 
+use std::cmp::Ordering;
+
+use rusqlite::fallible_streaming_iterator::FallibleStreamingIterator;
 use rusqlite::types::FromSqlResult;
-use rusqlite::{Params, Row};
+use rusqlite::{OptionalExtension, Params, Row, Rows};
 
 use super::{Db, VersionId, text};
 use crate::{Collection, Error, Result};
@@ -16,14 +19,17 @@ pub(crate) struct StoredEntry<'a> {
     pub(crate) salt: Option<&'a [u8]>,
 }
 
-pub(crate) struct StoredVersion {
+pub(crate) struct StoredVersion<'a> {
     pub(crate) id: VersionId,
     pub(crate) collection: i64,
-    pub(crate) key: String,
+    pub(crate) key: &'a str,
     pub(crate) redacted: bool,
-    pub(crate) salt: Vec<u8>,
-    pub(crate) body: Option<String>,
+    pub(crate) salt: &'a [u8],
+    pub(crate) body: Option<&'a str>,
 }
+
+/// The versions in order, read in step with their entries.
+pub(crate) struct Versions<'a>(Rows<'a>);
 
 pub(crate) struct StoredRecord<'a> {
     pub(crate) key: &'a str,
@@ -47,30 +53,51 @@ impl Db {
         select.query_and_then([], read)?.collect()
     }
 
-    /// Each entry in order, with the versions that are stored under its number.
-    pub(crate) fn each_entry(&self, mut visit: impl FnMut(StoredEntry, Vec<StoredVersion>)) -> Result<()> {
-        let mut select = self.connection.prepare(&format!("SELECT {VERSION} FROM versions ORDER BY id"))?;
-        let mut versions = select.query_map([], read_version)?.peekable();
-        self.each("SELECT seq, body, hash, summary, salt FROM entries ORDER BY seq", [], |row| {
-            let entry = StoredEntry {
-                seq: row.get::<_, i64>(0)? as u64,
-                body: typed(row.get_ref(1)?.as_str())?,
-                hash: typed(row.get_ref(2)?.as_str())?,
-                summary: typed(row.get_ref(3)?.as_str_or_null())?,
-                salt: typed(row.get_ref(4)?.as_blob_or_null())?,
-            };
-            let mut own = Vec::new();
-            while let Some(version) = versions.next_if(|next| !next.as_ref().is_ok_and(|v| v.id.seq() > entry.seq)) {
-                own.push(version?);
-            }
-            own.retain(|version| version.id.seq() == entry.seq);
-            visit(entry, own);
-            Ok(())
-        })
+    pub(crate) fn collection_names(&self) -> Result<Vec<(i64, String)>> {
+        let mut select = self.connection.prepare_cached("SELECT id, name FROM collections")?;
+        Ok(select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
-    pub(crate) fn count_versions(&self) -> Result<u64> {
-        Ok(self.connection.query_row("SELECT count(*) FROM versions", [], |row| row.get::<_, i64>(0))? as u64)
+    /// Each entry later than `seq`, in order.
+    pub(crate) fn each_entry_after(
+        &self,
+        seq: u64,
+        mut visit: impl FnMut(StoredEntry, &mut Versions) -> Result<()>,
+    ) -> Result<()> {
+        let [first_entry, first_version] = first_ids_after(seq);
+        let sql = format!("SELECT {VERSION} FROM versions WHERE id >= ? ORDER BY id");
+        let mut select = self.connection.prepare_cached(&sql)?;
+        let mut versions = Versions(select.query([first_version])?);
+        versions.0.advance()?;
+        self.each(
+            "SELECT seq, body, hash, summary, salt FROM entries WHERE seq >= ? ORDER BY seq",
+            [first_entry],
+            |row| {
+                let entry = StoredEntry {
+                    seq: row.get::<_, i64>(0)? as u64,
+                    body: typed(row.get_ref(1)?.as_str())?,
+                    hash: typed(row.get_ref(2)?.as_str())?,
+                    summary: typed(row.get_ref(3)?.as_str_or_null())?,
+                    salt: typed(row.get_ref(4)?.as_blob_or_null())?,
+                };
+                visit(entry, &mut versions)
+            },
+        )
+    }
+
+    /// How many versions are stored under numbers later than `seq`.
+    pub(crate) fn count_versions_after(&self, seq: u64) -> Result<u64> {
+        let count = |row: &Row| row.get::<_, i64>(0);
+        let [_, first] = first_ids_after(seq);
+        Ok(match seq {
+            // With no condition, SQLite counts without visiting each row.
+            0 => self.connection.query_row("SELECT count(*) FROM versions", [], count)?,
+            _ => self.connection.query_row("SELECT count(*) FROM versions WHERE id >= ?", [first], count)?,
+        } as u64)
+    }
+
+    pub(crate) fn each_version(&self, mut visit: impl FnMut(StoredVersion) -> Result<()>) -> Result<()> {
+        self.each(&format!("SELECT {VERSION} FROM versions ORDER BY id"), [], |row| visit(read_version(row)?))
     }
 
     /// Every version, oldest first, of each record that an entry wrote.
@@ -87,11 +114,18 @@ impl Db {
     }
 
     /// Each record's collection and key, the version that created it, and its current one.
-    pub(crate) fn each_pointer(&self, mut visit: impl FnMut((i64, String), [VersionId; 2])) -> Result<()> {
+    pub(crate) fn each_pointer(&self, mut visit: impl FnMut(i64, &str, [VersionId; 2])) -> Result<()> {
         self.each("SELECT collection, key, origin, version FROM records", [], |row| {
-            visit((row.get(0)?, row.get(1)?), [VersionId(row.get(2)?), VersionId(row.get(3)?)]);
+            visit(row.get(0)?, typed(row.get_ref(1)?.as_str())?, [VersionId(row.get(2)?), VersionId(row.get(3)?)]);
             Ok(())
         })
+    }
+
+    /// A record's current version.
+    pub(crate) fn pointer(&self, collection: i64, key: &str) -> Result<Option<VersionId>> {
+        let mut find =
+            self.connection.prepare_cached("SELECT version FROM records WHERE collection = ? AND key = ?")?;
+        Ok(find.query_row((collection, key), |row| row.get(0)).optional()?.map(VersionId))
     }
 
     pub(crate) fn each_record(&self, collection: i64, mut visit: impl FnMut(StoredRecord) -> Result<()>) -> Result<()> {
@@ -130,9 +164,35 @@ impl Db {
     }
 }
 
-fn read_version(row: &Row) -> rusqlite::Result<StoredVersion> {
-    let (id, collection, key, redacted, salt, body) = row.try_into()?;
-    Ok(StoredVersion { id: VersionId(id), collection, key, redacted, salt, body })
+impl Versions<'_> {
+    /// Visits those that are stored under an entry's number, and passes over any before them.
+    pub(crate) fn each_of(&mut self, seq: u64, mut visit: impl FnMut(StoredVersion)) -> Result<()> {
+        while let Some(row) = self.0.get() {
+            match VersionId(row.get(0)?).seq().cmp(&seq) {
+                Ordering::Less => {}
+                Ordering::Equal => visit(read_version(row)?),
+                Ordering::Greater => break,
+            }
+            self.0.advance()?;
+        }
+        Ok(())
+    }
+}
+
+/// Of entries and of versions. From the start, rows with numbers below 1 count too.
+fn first_ids_after(seq: u64) -> [i64; 2] {
+    if seq == 0 { [i64::MIN; 2] } else { [seq as i64 + 1, VersionId::new(seq + 1, 0).0] }
+}
+
+fn read_version<'a>(row: &'a Row) -> Result<StoredVersion<'a>> {
+    Ok(StoredVersion {
+        id: VersionId(row.get(0)?),
+        collection: row.get(1)?,
+        key: typed(row.get_ref(2)?.as_str())?,
+        redacted: row.get(3)?,
+        salt: typed(row.get_ref(4)?.as_blob())?,
+        body: typed(row.get_ref(5)?.as_str_or_null())?,
+    })
 }
 
 fn typed<T>(value: FromSqlResult<T>) -> Result<T> {

@@ -54,6 +54,13 @@ impl Db {
         Ok(Self { connection, collections: Vec::new(), data_version: None })
     }
 
+    /// A store with nothing in it, in memory.
+    pub(crate) fn empty() -> Result<Self> {
+        let connection = Connection::open_in_memory()?;
+        connection.execute_batch(TABLES)?;
+        Ok(Self { connection, collections: Vec::new(), data_version: None })
+    }
+
     /// The store's id, or none if the file is still empty. Refuses any format but this one.
     pub(crate) fn identify(&self) -> Result<Option<String>> {
         let marks = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)

@@ -3,8 +3,8 @@
 use rusqlite::OptionalExtension;
 
 use super::Db;
-use crate::entry::{Head, Sealed};
-use crate::{Draft, Error, Recorded, Result};
+use crate::entry::{Head, Sealed, damaged};
+use crate::{Draft, Link, Recorded, Result};
 
 impl Db {
     pub(crate) fn head(&self) -> Result<Head> {
@@ -33,11 +33,16 @@ impl Db {
         let sql = "SELECT seq, body, hash, summary FROM entries WHERE seq > ? ORDER BY seq LIMIT ?";
         let read = |row: &rusqlite::Row| {
             let (seq, body, hash, summary): (i64, String, _, _) = row.try_into()?;
-            let damaged = |_| Error::Fault(format!("entry {seq} is damaged; `witmoot verify` tells more"));
-            Ok(Recorded { entry: serde_json::from_str(&body).map_err(damaged)?, hash, summary })
+            Ok(Recorded { entry: serde_json::from_str(&body).map_err(|_| damaged(seq as u64))?, hash, summary })
         };
         let seq = i64::try_from(seq).unwrap_or(i64::MAX);
         self.connection.prepare_cached(sql)?.query_and_then((seq, limit), read)?.collect()
+    }
+
+    pub(crate) fn link(&self, seq: u64) -> Result<Option<Link>> {
+        let mut find = self.connection.prepare_cached("SELECT body, hash FROM entries WHERE seq = ?")?;
+        let found: Option<(String, String)> = find.query_row([seq as i64], |row| row.try_into()).optional()?;
+        found.map(|(body, hash)| Link::read(seq, &body, &hash)).transpose()
     }
 
     pub(crate) fn erase_summary(&self, seq: u64) -> Result<()> {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Params};
 
-pub(crate) use audit::{StoredEntry, StoredVersion};
+pub(crate) use audit::{StoredEntry, StoredVersion, Versions};
 pub(crate) use file::FILE_NAME;
 pub use read::Records;
 
@@ -70,12 +70,17 @@ impl Db {
         };
         self.connection.busy_timeout(file::BUSY_TIMEOUT)?;
         began?;
-        let version = self.connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?;
+        let version = self.read_data_version()?;
         let is_unchanged = self.data_version.replace(version) == Some(version);
         if !is_unchanged {
             self.collections.clear();
         }
         Ok(is_unchanged)
+    }
+
+    /// After [`Db::begin_reading`], this also fixes the snapshot.
+    pub(crate) fn read_data_version(&self) -> Result<i64> {
+        Ok(self.connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
     }
 
     /// Returns once the transaction is on disk.
