@@ -56,7 +56,7 @@ impl Kit {
 }
 
 /// Built once, so that it is compiled once too.
-fn built_kit() -> &'static [u8] {
+pub(crate) fn built_kit() -> &'static [u8] {
     static BUILT: OnceLock<Vec<u8>> = OnceLock::new();
     BUILT.get_or_init(|| {
         let witmoot = Witmoot::new();

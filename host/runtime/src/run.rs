@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
-use witmoot_store::{Collection, Draft, Receipt, Snapshot, Step, Store};
+use witmoot_store::{Collection, Draft, Link, Receipt, Snapshot, Step, Store};
 
 use crate::failure::code;
 use crate::host::Shared;
@@ -44,6 +44,8 @@ pub(crate) struct Run {
     /// Transactions that the run has made or seen, and that may not be on disk yet.
     receipts: Mutex<Vec<Receipt>>,
     pub(crate) session: Mutex<Option<String>>,
+    /// The entry that was last asked for. The records of a page often share one, and it may be large.
+    pub(crate) last_link: Mutex<Option<Link>>,
     pub(crate) disclosed: Arc<Disclosed>,
 }
 
@@ -93,6 +95,7 @@ impl Run {
             logs: Mutex::default(),
             receipts: Mutex::default(),
             session: Mutex::default(),
+            last_link: Mutex::default(),
             disclosed: Arc::default(),
         }
     }

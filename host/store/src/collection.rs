@@ -13,6 +13,8 @@ use crate::{Error, Result, Value, sort_key};
 /// With its key, a row must fit in a PostgreSQL index too.
 const MAX_INDEXED_BYTES: usize = 2_000;
 const MAX_ROWS_PER_INDEX: usize = 1_000;
+/// Room for a time, a number and two ids.
+const USUAL_POSITION_BYTES: usize = 128;
 
 /// Fields are named by dotted paths, which look through lists.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -35,7 +37,7 @@ struct Named {
     /// The definition as it is stored, which is how a change to it is noticed.
     encoded: String,
     /// The top-level fields that some index reads.
-    indexed_fields: BTreeSet<String>,
+    indexed_fields: Vec<String>,
 }
 
 /// What one record puts into the indexes.
@@ -61,7 +63,7 @@ impl Collection {
 
     fn named(name: String, definition: Definition, encoded: String) -> Self {
         let paths = definition.indexes.values().flatten().chain(&definition.text);
-        let indexed_fields = paths.map(|path| first_step(path).0.to_owned()).collect();
+        let indexed_fields = Vec::from_iter(paths.map(|path| first_step(path).0.to_owned()).collect::<BTreeSet<_>>());
         Self(Arc::new(Named { name, definition, encoded, indexed_fields }))
     }
 
@@ -99,26 +101,33 @@ impl Collection {
     }
 
     pub(crate) fn derive(&self, key: &str, body: &str) -> Result<Derived> {
-        let record = Fields::read(body, |name| self.0.indexed_fields.contains(name))
+        let record = Fields::read(body, |name| self.0.indexed_fields.iter().any(|field| field == name))
             .map_err(|error| Error::Invalid(format!("a record of `{}` must be a JSON object: {error}", self.0.name)))?;
-        let mut derived = Derived::default();
+        let (mut derived, mut values) = (Derived::default(), Vec::new());
         for (slot, (index, fields)) in (0..).zip(&self.0.definition.indexes) {
             let too_much = |what| Error::Invalid(format!("the index `{index}` of `{}` takes {what}", self.0.name));
             if fields.iter().any(|field| !record.has(first_step(field).0)) {
                 continue;
             }
-            let mut positions = vec![Vec::new()];
+            let mut positions = vec![Vec::with_capacity(USUAL_POSITION_BYTES)];
             for field in fields {
-                let values: Vec<Value> = record.leaves_at(field).into_iter().filter_map(indexable).collect();
+                values.clear();
+                record.each_leaf_at(field, &mut |leaf| values.extend(is_indexable(leaf).then_some(leaf)));
                 if positions.len() * values.len() > MAX_ROWS_PER_INDEX {
                     return Err(too_much(format!("at most {MAX_ROWS_PER_INDEX} values from one record")));
                 }
-                let extend = |position: &Vec<u8>, value| {
-                    let mut position = position.clone();
-                    sort_key::push(&mut position, value);
-                    position
-                };
-                positions = positions.iter().flat_map(|lead| values.iter().map(|value| extend(lead, value))).collect();
+                // One value is the usual case, and needs no copy.
+                if let [value] = values[..] {
+                    positions.iter_mut().for_each(|position| push(position, value));
+                } else {
+                    let extend = |lead: &Vec<u8>, value| {
+                        let mut position = lead.clone();
+                        push(&mut position, value);
+                        position
+                    };
+                    positions =
+                        positions.iter().flat_map(|lead| values.iter().map(|value| extend(lead, value))).collect();
+                }
                 if positions.iter().any(|position| position.len() > MAX_INDEXED_BYTES) {
                     return Err(too_much(format!("at most {MAX_INDEXED_BYTES} bytes; shorten `{field}`")));
                 }
@@ -128,8 +137,11 @@ impl Collection {
                 derived.rows.insert((slot, position));
             }
         }
-        let texts = self.0.definition.text.iter().flat_map(|field| record.leaves_at(field)).filter_map(Json::as_str);
-        texts.for_each(|text| derived.text.extend([text, " "]));
+        for field in &self.0.definition.text {
+            record.each_leaf_at(field, &mut |leaf| {
+                derived.text.extend(leaf.as_str().into_iter().flat_map(|text| [text, " "]))
+            });
+        }
         Ok(derived)
     }
 }
@@ -142,11 +154,14 @@ impl Derived {
     }
 }
 
-fn indexable(value: &Json) -> Option<Value> {
+fn is_indexable(value: &Json) -> bool {
+    value.is_boolean() || value.is_number() || value.is_string()
+}
+
+fn push(position: &mut Vec<u8>, value: &Json) {
     match value {
-        Json::Bool(flag) => Some(Value::Flag(*flag)),
-        Json::Number(number) => number.as_f64().map(Value::Number),
-        Json::String(text) => Some(Value::Text(text.clone())),
-        _ => None,
+        Json::Bool(flag) => sort_key::push(position, &Value::Flag(*flag)),
+        Json::String(text) => sort_key::push_text(position, text),
+        other => other.as_f64().into_iter().for_each(|number| sort_key::push(position, &Value::Number(number))),
     }
 }

@@ -143,9 +143,13 @@ pub(crate) fn has_hash(salt: &[u8], text: &[u8], hash: &str) -> bool {
 }
 
 fn digits(salt: &[u8], text: &[u8]) -> [u8; 64] {
+    let digest: [u8; 32] = Sha256::new().chain_update(salt).chain_update(text).finalize().into();
+    // Arithmetic, unlike the `hex` crate's table, is done for many bytes at once.
+    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
     let mut digits = [0; 64];
-    let digest = Sha256::new().chain_update(salt).chain_update(text).finalize();
-    hex::encode_to_slice(digest, &mut digits).expect("a digest has 32 bytes");
+    for (pair, byte) in digits.chunks_exact_mut(2).zip(digest) {
+        pair.copy_from_slice(&[digit(byte >> 4), digit(byte & 15)]);
+    }
     digits
 }
 

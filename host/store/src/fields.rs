@@ -21,27 +21,27 @@ impl<'a> Fields<'a> {
         self.0.iter().any(|(known, _)| known == name)
     }
 
-    /// The values at a dotted path, which looks through lists.
-    pub(crate) fn leaves_at(&self, path: &str) -> Vec<&Value> {
-        fn walk<'v>(value: Option<&'v Value>, path: Option<&str>, found: &mut Vec<&'v Value>) {
+    /// Visits the values at a dotted path, which looks through lists.
+    pub(crate) fn each_leaf_at<'v>(&'v self, path: &str, visit: &mut impl FnMut(&'v Value)) {
+        fn walk<'v>(value: Option<&'v Value>, path: Option<&str>, visit: &mut impl FnMut(&'v Value)) {
             match (value, path) {
-                (Some(Value::Array(items)), _) => items.iter().for_each(|item| walk(Some(item), path, found)),
+                (Some(Value::Array(items)), _) => items.iter().for_each(|item| walk(Some(item), path, visit)),
                 (Some(Value::Object(fields)), Some(path)) => {
                     let (name, rest) = first_step(path);
-                    walk(fields.get(name), rest, found);
+                    walk(fields.get(name), rest, visit);
                 }
-                (Some(leaf), None) => found.push(leaf),
+                (Some(leaf), None) => visit(leaf),
                 _ => {}
             }
         }
-        let (mut found, (name, rest)) = (Vec::new(), first_step(path));
-        walk(self.0.iter().rfind(|(known, _)| known == name).map(|(_, value)| value), rest, &mut found);
-        found
+        let (name, rest) = first_step(path);
+        walk(self.0.iter().rfind(|(known, _)| known == name).map(|(_, value)| value), rest, visit);
     }
 }
 
 pub(crate) fn first_step(path: &str) -> (&str, Option<&str>) {
-    path.split_once('.').map_or((path, None), |(name, rest)| (name, Some(rest)))
+    // Paths are short, so setting up `split_once` would cost more than the search.
+    path.bytes().position(|byte| byte == b'.').map_or((path, None), |dot| (&path[..dot], Some(&path[dot + 1..])))
 }
 
 struct Picker<IsWanted>(IsWanted);

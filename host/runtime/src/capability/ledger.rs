@@ -50,9 +50,8 @@ impl ledger::Host for Call {
     }
 
     fn entry(&mut self, number: u64) -> Answered<Option<ledger::Link>> {
-        let link = self.reading().and_then(|scope| Ok(scope.link(number)?));
         let convert = |Link { seq, hash, prev, time }| ledger::Link { number: seq, hash, prev, time };
-        self.answer(link.map(|link| link.map(convert)))
+        self.answer(link(self, number).map(|link| link.map(convert)))
     }
 
     fn verify(&mut self, whole: bool) -> Answered<ledger::Verdict> {
@@ -64,6 +63,16 @@ impl ledger::Host for Call {
     async fn wait(&mut self, after: u64, timeout_ms: u32) -> Answered<Option<u64>> {
         self.answer(wait(self, after, Duration::from_millis(timeout_ms.into())).await)
     }
+}
+
+fn link(call: &Call, number: u64) -> Result<Option<Link>, Failure> {
+    let known = call.run.last_link.lock().clone().filter(|known| known.seq == number);
+    if known.is_some() {
+        return Ok(known);
+    }
+    let found = call.reading()?.link(number)?;
+    call.run.last_link.lock().clone_from(&found);
+    Ok(found)
 }
 
 fn verify(call: &Call, whole: bool) -> Result<Report, Failure> {

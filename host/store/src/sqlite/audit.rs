@@ -115,7 +115,7 @@ impl Db {
 
     /// Each record's collection and key, the version that created it, and its current one.
     pub(crate) fn each_pointer(&self, mut visit: impl FnMut(i64, &str, [VersionId; 2])) -> Result<()> {
-        self.each("SELECT collection, key, origin, version FROM records", [], |row| {
+        self.each("SELECT collection, key, origin, version FROM records ORDER BY collection, key", [], |row| {
             visit(row.get(0)?, typed(row.get_ref(1)?.as_str())?, [VersionId(row.get(2)?), VersionId(row.get(3)?)]);
             Ok(())
         })

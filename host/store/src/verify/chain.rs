@@ -38,8 +38,11 @@ struct Written {
     /// None if the store has no such collection.
     name: Option<String>,
     /// The version that created each, and its current one. None once it is deleted.
-    records: HashMap<Box<str>, Option<[VersionId; 2]>>,
+    records: BTreeMap<Box<str>, Option<[VersionId; 2]>>,
 }
+
+/// A record's collection and key, the version that created it, and its current one.
+type Pointer<'a> = ((i64, &'a str), [VersionId; 2]);
 
 impl Chain {
     /// Reads the entries that follow `head`.
@@ -163,7 +166,7 @@ impl Chain {
     }
 
     /// After a walk from the start: checks what only the whole ledger can tell.
-    pub(super) fn conclude(mut self, db: &Db, report: &mut Report) -> Result<()> {
+    pub(super) fn conclude(self, db: &Db, report: &mut Report) -> Result<()> {
         let suspects: BTreeSet<_> = self.altered.keys().chain(self.vouched.keys()).collect();
         for id in suspects.into_iter().filter(|id| self.altered.get(id) != self.vouched.get(id)) {
             report.fail_at(id.seq(), format!("record {} of entry {} has been edited", id.position() + 1, id.seq()));
@@ -175,18 +178,28 @@ impl Chain {
             report.fail("the store holds records that no entry wrote".into());
         }
         report.records = self.live_records().count() as u64;
+        self.check_pointers(db, report)
+    }
+
+    /// Both sides are in the same order, so they are read in step.
+    fn check_pointers(&self, db: &Db, report: &mut Report) -> Result<()> {
+        let mut expected = self.live_records().peekable();
+        let missing = |report: &mut Report, ((_, key), [_, current]): Pointer| {
+            let seq = current.seq();
+            report.fail_at(seq, format!("the record {key:?}, which entry {seq} wrote, is missing"));
+        };
         db.each_pointer(|collection, key, versions| {
-            let written = self.collections.get_mut(&collection).and_then(|written| written.records.get_mut(key));
+            while let Some(skipped) = expected.next_if(|(record, _)| *record < (collection, key)) {
+                missing(report, skipped);
+            }
             let problem = || format!("the record {key:?} is not the version that the ledger last wrote");
-            match written.and_then(Option::take) {
-                Some(expected) if expected == versions => {}
-                Some([_, current]) => report.fail_at(current.seq(), problem()),
+            match expected.next_if(|(record, _)| *record == (collection, key)) {
+                Some((_, written)) if written == versions => {}
+                Some((_, [_, current])) => report.fail_at(current.seq(), problem()),
                 None => report.fail(problem()),
             }
         })?;
-        for (key, seq) in self.live_records() {
-            report.fail_at(seq, format!("the record {key:?}, which entry {seq} wrote, is missing"));
-        }
+        expected.for_each(|skipped| missing(report, skipped));
         Ok(())
     }
 
@@ -208,10 +221,10 @@ impl Chain {
         Ok(db.count_versions_after(start.seq)? == self.versions)
     }
 
-    /// Each one's key, and the entry that last wrote it.
-    fn live_records(&self) -> impl Iterator<Item = (&str, u64)> {
-        let records = self.collections.values().flat_map(|written| &written.records);
-        records.filter_map(|(key, versions)| versions.map(|[_, current]| (&**key, current.seq())))
+    fn live_records(&self) -> impl Iterator<Item = Pointer<'_>> {
+        self.collections.iter().flat_map(|(collection, written)| {
+            written.records.iter().filter_map(|(key, versions)| Some(((*collection, &**key), (*versions)?)))
+        })
     }
 }
 

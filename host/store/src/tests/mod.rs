@@ -1,5 +1,8 @@
 //! The store's contract, against a real database.
 
+mod erasing;
+mod verifying;
+
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -70,6 +73,10 @@ impl Fixture {
     fn search(&self, text: &str) -> Vec<String> {
         self.store.index_text().unwrap();
         found(self.store.snapshot().unwrap().records(), &self.notes, text).unwrap()
+    }
+
+    fn tamper(&self, edit: &str) {
+        rusqlite::Connection::open(self.dir.path().join("store/store.db")).unwrap().execute_batch(edit).unwrap();
     }
 
     #[track_caller]
