@@ -20,6 +20,8 @@ pub(crate) struct Account {
     began: Instant,
     /// Microseconds of the host's own work, such as compiling, which the run is not charged for.
     excused: AtomicU64,
+    /// Microseconds spent verifying and erasing.
+    pub(crate) upkeep: AtomicU64,
     pub(crate) calls: AtomicUsize,
     /// What plugins have written to files, as the `file-writes` limit counts it.
     pub(crate) file_writes: AtomicU64,
@@ -35,11 +37,12 @@ pub(crate) struct Seat(Arc<Account>);
 
 impl Default for Account {
     fn default() -> Self {
-        let (excused, calls, file_writes, instances, inner_threads, written) = Default::default();
+        let (excused, upkeep, calls, file_writes, instances, inner_threads, written) = Default::default();
         Self {
             id: rand::random(),
             began: Instant::now(),
             excused,
+            upkeep,
             calls,
             file_writes,
             instances,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
-use witmoot_store::{Collection, Draft, Receipt, Step, Store};
+use witmoot_store::{Collection, Draft, Link, Receipt, Snapshot, Step, Store};
 
 use crate::account::Account;
 use crate::failure::code;
@@ -44,6 +44,8 @@ pub(crate) struct Run {
     /// Transactions that the run has made or seen, and that may not be on disk yet.
     receipts: Mutex<Vec<Receipt>>,
     pub(crate) session: Mutex<Option<String>>,
+    /// The entry that was last asked for. The records of a page often share one, and it may be large.
+    pub(crate) last_link: Mutex<Option<Link>>,
     pub(crate) disclosed: Arc<Disclosed>,
 }
 
@@ -66,6 +68,7 @@ impl Run {
             logs: Mutex::default(),
             receipts: Mutex::default(),
             session: Mutex::default(),
+            last_link: Mutex::default(),
             disclosed: Arc::default(),
         }
     }
@@ -103,6 +106,16 @@ impl Run {
 
     pub(crate) fn store(&self) -> witmoot_store::Result<&Arc<Store>> {
         get_or_try_init(&self.store, || self.host.stores.get(&self.project))
+    }
+
+    /// Only a write makes a store.
+    pub(crate) fn existing_store(&self) -> witmoot_store::Result<Option<&Arc<Store>>> {
+        let exists = self.store.get().is_some() || Store::exists(&self.project.dir);
+        exists.then(|| self.store()).transpose()
+    }
+
+    pub(crate) fn snapshot(&self) -> witmoot_store::Result<Snapshot> {
+        self.existing_store()?.map_or_else(Snapshot::empty, |store| store.snapshot())
     }
 
     pub(crate) fn registry(&self) -> Result<&Arc<Registry>, Failure> {
