@@ -66,7 +66,11 @@ impl Actor {
         let known = AGENTS.get(&name)?;
         let own = session.as_ref().filter(|session| session.agent_name == name);
         let actor = Self {
-            provider: via.provider.clone().or_else(|| own?.provider.clone()).or_else(|| known.as_ref()?.provider.clone()),
+            provider: via
+                .provider
+                .clone()
+                .or_else(|| own?.provider.clone())
+                .or_else(|| known.as_ref()?.provider.clone()),
             model: via.model.clone().or_else(|| own?.model.clone()).or_else(|| known.as_ref()?.model.clone()),
             cli: via.cli.clone().or_else(|| own?.cli.clone()).or_else(|| known.as_ref()?.cli.clone()),
             name,

@@ -1,6 +1,6 @@
 //! Stores records that another board made, with their own ids and times.
 
-use crate::input;
+use crate::{event, input};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use witmoot_sdk::{Collection, Error, Result};
@@ -18,7 +18,7 @@ pub(crate) fn put_new<T: Serialize + DeserializeOwned>(records: &Collection<T>, 
 /// The number of the event that made the record, or 0.
 pub(crate) fn seq(id: &str, kind: &str) -> Result<u64> {
     check_id(id)?;
-    crate::event::seq_of(id, kind)
+    event::seq_of(id, kind)
 }
 
 fn check_id(id: &str) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The right to write in an open session. No import makes one, so a session from elsewhere is nobody's to use.
 
-use crate::session;
+use crate::{paging, session};
 use serde::{Deserialize, Serialize};
 use witmoot_sdk::{Collection, Error, Result, caller};
 
@@ -12,7 +12,7 @@ pub(crate) const SEATS: Collection<Seat> = Collection::new("seats");
 pub(crate) struct Seat {
     pub(crate) session_id: String,
     pub(crate) identity: String,
-    /// If so, merely claiming the same identity is not enough.
+    /// One who merely claims an identity is not the one who proved it.
     pub(crate) authenticated: bool,
     pub(crate) agent: String,
     pub(crate) key_id: String,
@@ -22,11 +22,8 @@ pub(crate) struct Seat {
 
 impl Seat {
     pub(crate) fn current(agent: &str) -> Result<Option<Self>> {
-        let seats = SEATS.by("current").equals(caller::current().identity).equals(agent).equals(true);
-        // There are at most two: one for the authenticated identity, and one for those who claim it.
-        let mut usable: Vec<Self> = seats.page(2)?.records.into_iter().map(|it| it.value).filter(Self::is_callers).collect();
-        let proven = usable.iter().position(|seat| seat.authenticated);
-        Ok(proven.map(|place| usable.swap_remove(place)).or_else(|| usable.pop()))
+        let caller = caller::current();
+        paging::one(SEATS.by("current").equals(true).equals(caller.identity).equals(caller.authenticated).equals(agent))
     }
 
     pub(crate) fn own(session_id: &str) -> Result<Self> {
@@ -42,8 +39,8 @@ impl Seat {
         }
     }
 
-    pub(crate) fn is_callers(&self) -> bool {
+    fn is_callers(&self) -> bool {
         let caller = caller::current();
-        self.identity == caller.identity && (caller.authenticated || !self.authenticated)
+        self.identity == caller.identity && self.authenticated == caller.authenticated
     }
 }

@@ -1,7 +1,7 @@
 //! Sessions, and which of them are live.
 
 use crate::api::session::Session;
-use crate::{input, limits, paging};
+use crate::{input, limits, paging, restoring};
 use witmoot_sdk::{Collection, Result, time};
 
 pub(crate) const SESSIONS: Collection<Session> = Collection::new("sessions");
@@ -26,5 +26,5 @@ pub(crate) fn counts() -> Result<(u64, u64)> {
 /// Stores a session of another board. It sets `open`, and drops `identity`. Returns false if one has its id.
 pub(crate) fn restore(session: Session) -> Result<bool> {
     let session = Session { identity: None, open: session.finished_at.is_none(), ..session };
-    crate::restoring::put_new(&SESSIONS, &session.id, &session)
+    restoring::put_new(&SESSIONS, &session.id, &session)
 }
