@@ -14,8 +14,10 @@ pub(crate) fn find(id: &str) -> Result<Session> {
 }
 
 pub(crate) fn live() -> Result<Vec<Session>> {
-    let earliest = time::iso(time::now_micros().saturating_sub(LIVE_MICROS));
-    paging::first(SESSIONS.by("pulse").equals(true).min(earliest).descending(), limits::PAGE_ITEMS as usize)
+    // An imported heartbeat may be from a clock that is far ahead.
+    let now = time::now_micros();
+    let (earliest, latest) = (time::iso(now.saturating_sub(LIVE_MICROS)), time::iso(now + LIVE_MICROS));
+    paging::first(SESSIONS.by("pulse").equals(true).min(earliest).max(latest).descending(), limits::PAGE_ITEMS as usize)
 }
 
 /// All of them, and those that are open.

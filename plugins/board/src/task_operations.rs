@@ -28,9 +28,6 @@ impl Guest for Plugin {
         let actor = Actor::enter(request.agent, request.via)?;
         let mut task = task::find_or_new(&request.key, &actor.name)?;
         task.title = input::optional_title("title", request.title.as_deref())?.or(task.title);
-        if task.status == TaskStatus::Done {
-            task.claims.clear();
-        }
         if matches!(task.status, TaskStatus::Open | TaskStatus::Done) {
             task.status = TaskStatus::Claimed;
         }
