@@ -10,6 +10,7 @@ mod file;
 mod mount;
 mod path;
 mod process;
+mod project;
 mod protected;
 mod view;
 mod walk;
