@@ -18,7 +18,9 @@ impl View {
             |fault| match fault {
                 Fault::Stop(failure) => failure,
                 Fault::Refused(_, why) => Failure::new(code::DENIED, why),
-                Fault::Errno(errno) => Failure::new(code::FAILED, format!("/project cannot be used ({})", errno.name())),
+                Fault::Errno(errno) => {
+                    Failure::new(code::FAILED, format!("/project cannot be used ({})", errno.name()))
+                }
             },
         )
     }

@@ -10,6 +10,7 @@ use super::trace::{self, HEARSAY};
 use crate::api::git::{ActorType, Attribution, CommitReview, Produced};
 use crate::gate::fingerprint::Reviewed;
 use crate::gate::statement;
+use crate::paging;
 
 /// For reading. Write with [`store_attribution`], which adds what the indexes need.
 pub(crate) const ATTRIBUTIONS: Collection<Attribution> = Collection::new("attributions");
@@ -25,7 +26,13 @@ pub(crate) fn store_attribution(attribution: &Attribution) -> Result<bool> {
     let attribution = as_believed(attribution.clone());
     let keys = trace::keys(attribution.hunk.as_deref());
     let untraced = attribution.hunk.is_none().then_some(true);
-    put("attributions", &attribution.id, &attribution, serde_json::json!({ "keys": keys, "untraced": untraced }))?;
+    let whole = attribution.file.is_none().then_some(&attribution.commit);
+    put(
+        "attributions",
+        &attribution.id,
+        &attribution,
+        serde_json::json!({ "keys": keys, "untraced": untraced, "whole": whole }),
+    )?;
 
     let Attribution { commit, actor, cli, provider, model, created_at: at, .. } = attribution;
     for name in [Some(&actor), cli.as_ref(), provider.as_ref(), model.as_ref()].into_iter().flatten() {
@@ -83,11 +90,7 @@ pub(super) fn name_key(name: &str) -> String {
 }
 
 pub(crate) fn all<T: DeserializeOwned>(query: Query<T>) -> Result<Vec<T>> {
-    first(query, usize::MAX)
-}
-
-pub(crate) fn first<T: DeserializeOwned>(query: Query<T>, count: usize) -> Result<Vec<T>> {
-    query.into_iter().take(count).map(|record| Ok(record?.value)).collect()
+    paging::first(query, usize::MAX)
 }
 
 fn put(collection: &'static str, key: &str, record: &impl Serialize, for_indexes: serde_json::Value) -> Result<()> {

@@ -41,7 +41,8 @@ impl Objects {
         }
         // Git passes over an end that is a tree or a blob, unless it is asked for a commit.
         let ends: Vec<_> = ends.iter().map(|end| format!("{end}^{{commit}}")).collect();
-        let listed = self.walk("rev-list").args(&[&format!("--max-count={limit}"), "--stdin"]).lines(&ends).run().await?;
+        let listed =
+            self.walk("rev-list").args(&[&format!("--max-count={limit}"), "--stdin"]).lines(&ends).run().await?;
         if let Selection::Range(range) = selection
             && listed.complaint.contains("bad revision")
         {

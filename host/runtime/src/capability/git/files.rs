@@ -51,7 +51,8 @@ impl Objects {
         check_path(path)?;
         check_count(limit as usize)?;
         let Some(head) = self.repository.look_up("HEAD").await? else { return Ok(Vec::new()) };
-        let how = ["--follow", "--name-only", "--format=%x00%H %an", &format!("--max-count={limit}"), &head, "--", path];
+        let how =
+            ["--follow", "--name-only", "--format=%x00%H %an", &format!("--max-count={limit}"), &head, "--", path];
         let text = self.walk("log").args(&how).text().await?;
         let touches = text.split('\0').filter_map(|entry| {
             let mut lines = entry.lines().filter(|line| !line.is_empty());
@@ -63,7 +64,8 @@ impl Objects {
 }
 
 fn check_path(path: &str) -> Result<(), Failure> {
-    if path.len() > MAX_PATH_BYTES || path.contains('\0') || path.split('/').any(|name| matches!(name, "" | "." | "..")) {
+    if path.len() > MAX_PATH_BYTES || path.contains('\0') || path.split('/').any(|name| matches!(name, "" | "." | ".."))
+    {
         return Err(invalid(format!("{:?} is not the path of a file inside the repository", excerpt(path, 200))));
     }
     Ok(())
@@ -76,7 +78,9 @@ fn unquote(text: &str) -> Vec<u8> {
     while let Some(byte) = bytes.next() {
         path.push(match (byte == b'\\').then(|| bytes.next()).flatten() {
             None => byte,
-            Some(first @ b'0'..=b'3') => bytes.by_ref().take(2).fold(first - b'0', |sum, digit| (sum << 3) | (digit & 7)),
+            Some(first @ b'0'..=b'3') => {
+                bytes.by_ref().take(2).fold(first - b'0', |sum, digit| (sum << 3) | (digit & 7))
+            }
             Some(letter) => b"abtnvfr".iter().position(|it| *it == letter).map_or(letter, |index| index as u8 + 7),
         });
     }

@@ -125,7 +125,10 @@ fn not_found(message: impl Into<String>) -> Failure {
 }
 
 fn unreadable(command: &str) -> Failure {
-    Failure::new(code::FAILED, format!("what `git {command}` printed cannot be read; check the repository with `git fsck`"))
+    Failure::new(
+        code::FAILED,
+        format!("what `git {command}` printed cannot be read; check the repository with `git fsck`"),
+    )
 }
 
 /// Every path has one spelling, and no two share one.

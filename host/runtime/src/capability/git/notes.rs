@@ -51,13 +51,17 @@ impl Objects {
             if text.lines().any(|known| known == line.trim_end()) {
                 return Ok(());
             } else if text.len() > MAX_NOTE_BYTES {
-                return Err(invalid(format!("the note of {commit} is full; `git notes --ref=blackboard edit` shortens it")));
+                return Err(invalid(format!(
+                    "the note of {commit} is full; `git notes --ref=blackboard edit` shortens it"
+                )));
             }
             let draft = format!("refs/notes/draft-{attempt}");
             tip.iter().try_for_each(|tip| self.write(&draft, tip))?;
             let mut add = self.git("notes").args(&["--ref", &draft, "add", "--force", "--file", "-", commit]);
             for role in ["AUTHOR", "COMMITTER"] {
-                add = add.env(&format!("GIT_{role}_NAME"), "Witmoot").env(&format!("GIT_{role}_EMAIL"), "witmoot@localhost");
+                add = add
+                    .env(&format!("GIT_{role}_NAME"), "Witmoot")
+                    .env(&format!("GIT_{role}_EMAIL"), "witmoot@localhost");
             }
             add.env("GIT_OBJECT_DIRECTORY", &self.borrowed).lines(&[text, line.to_owned()]).text().await?;
             let new = self.git("rev-parse").args(&["--verify", &draft]).text().await?;
@@ -81,7 +85,8 @@ impl Objects {
     async fn notes_at(&self, tip: &str, ids: &[String]) -> Result<Vec<Note>, Failure> {
         self.write(NOTES, tip)?;
         let listed = self.git("notes").args(&["--ref", NOTES, "list"]).text().await?;
-        let blobs: HashMap<_, _> = listed.lines().filter_map(|line| line.split_once(' ')).map(|(a, b)| (b, a)).collect();
+        let blobs: HashMap<_, _> =
+            listed.lines().filter_map(|line| line.split_once(' ')).map(|(a, b)| (b, a)).collect();
         let (commits, blobs): (Vec<_>, Vec<_>) =
             ids.iter().filter_map(|id| Some((id.clone(), (*blobs.get(id.as_str())?).to_owned()))).unzip();
         let output = self.git("cat-file").args(&["--batch=%(objectsize)"]).lines(&blobs).run().await?.success()?;

@@ -38,7 +38,8 @@ impl Objects {
             _ => return Err(unreadable("rev-parse")),
         };
         let (common, folder) = (PathBuf::from(common), TempDir::with_prefix("witmoot-git-").map_err(no_room)?);
-        let mut objects = Self { repository, borrowed: common.join("objects"), empty_tree, cut: HashSet::new(), folder };
+        let mut objects =
+            Self { repository, borrowed: common.join("objects"), empty_tree, cut: HashSet::new(), folder };
         for name in ["objects/info", "refs/notes", "tree"] {
             fs::create_dir_all(objects.folder.path().join(name)).map_err(no_room)?;
         }

@@ -85,7 +85,10 @@ impl<'a> Reader<'a> {
             };
             self.lines += 1;
             if self.lines > MAX_LINES {
-                return Err(Failure::new(code::LIMIT, format!("the changes have over {MAX_LINES} lines; ask for fewer")));
+                return Err(Failure::new(
+                    code::LIMIT,
+                    format!("the changes have over {MAX_LINES} lines; ask for fewer"),
+                ));
             }
             let hunk = patches.last_mut().and_then(|(_, hunks)| hunks.last_mut());
             let has_ending = !self.rest.starts_with(b"\\");

@@ -63,7 +63,8 @@ pub(super) struct Output {
 impl Program {
     /// Leaves out the folders that an agent can write, such as the `node_modules/.bin` that npx puts first.
     pub(super) fn outside(sandbox: &Sandbox) -> Self {
-        let is_writable = |real: &Path| sandbox.workspace.iter().chain(&sandbox.project_root).any(|it| real.starts_with(it));
+        let is_writable =
+            |real: &Path| sandbox.workspace.iter().chain(&sandbox.project_root).any(|it| real.starts_with(it));
         let path = std::env::var_os("PATH").unwrap_or_default();
         let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute() && !is_writable(folder));
         let folders = folders.filter_map(|folder| folder.canonicalize().ok()).filter(|real| !is_writable(real));
@@ -105,7 +106,8 @@ impl Git {
     /// Fails only if git did not run, or printed too much.
     pub(super) async fn run(self) -> Result<Output, Failure> {
         let Self { mut command, name, input } = self;
-        let broken = |error: io::Error| Failure::new(code::FAILED, format!("git could not be run: {error}; is it installed?"));
+        let broken =
+            |error: io::Error| Failure::new(code::FAILED, format!("git could not be run: {error}; is it installed?"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let mut child = command.spawn().map_err(broken)?;
         let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
@@ -120,7 +122,9 @@ impl Git {
             Ok(())
         };
         let read = async {
-            if stdout.take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut bytes).await.map_err(broken)? as u64 > MAX_OUTPUT_BYTES {
+            if stdout.take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut bytes).await.map_err(broken)? as u64
+                > MAX_OUTPUT_BYTES
+            {
                 let most = MAX_OUTPUT_BYTES >> 20;
                 return Err(Failure::new(code::LIMIT, format!("`git {name}` printed over {most} MiB; ask for less")));
             }
@@ -141,7 +145,8 @@ impl Output {
         if self.succeeded {
             return Ok(self);
         }
-        let is_missing = ["unable to read", "Could not read", "bad object"].iter().any(|it| self.complaint.contains(it));
+        let is_missing =
+            ["unable to read", "Could not read", "bad object"].iter().any(|it| self.complaint.contains(it));
         let advice = match is_missing {
             true => "; nothing is ever fetched, so a partial clone needs `git fetch --refetch --no-filter`",
             false if self.complaint.contains("usage:") => "; Witmoot needs git 2.39 or later",

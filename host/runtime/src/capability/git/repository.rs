@@ -98,7 +98,11 @@ pub(super) fn unresolved(range: &str) -> Failure {
 /// With `:`, a revision would name a file, or search the index or commit messages.
 fn checked(revision: &str) -> Result<&str, Failure> {
     let is_odd = |c: char| c == ':' || c.is_control();
-    if revision.is_empty() || revision.len() > MAX_REVISION_BYTES || revision.starts_with('-') || revision.contains(is_odd) {
+    if revision.is_empty()
+        || revision.len() > MAX_REVISION_BYTES
+        || revision.starts_with('-')
+        || revision.contains(is_odd)
+    {
         return Err(invalid(format!(
             "{:?} is not a revision; give a name such as HEAD, a branch or a commit id, which cannot start with `-` or hold `:`",
             excerpt(revision, 200)
