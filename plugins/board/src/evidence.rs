@@ -11,7 +11,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use std::fs::File;
 use std::io::Read;
-use witmoot_sdk::{Collection, Error, Result, new_id};
+use witmoot_sdk::{Collection, Error, Result, catalog, new_id};
 
 const EVIDENCE: Collection<Evidence> = Collection::new("evidence");
 
@@ -20,12 +20,18 @@ const CHUNK_BYTES: usize = 256 << 10;
 const SHOWN_HASH_CHARS: usize = 12;
 
 impl Guest for Plugin {
+    /// It is not a write itself, since a large file takes longer to hash than a write may last.
     fn attach(request: NewEvidence) -> Result<Evidence> {
-        let given = input::title("ref", &request.ref_)?;
+        let (ref_, sha256) = hash(&Paths::default(), input::trim(&request.ref_))?.unzip();
+        let evidence = NewEvidence { ref_: ref_.unwrap_or(request.ref_), ..request };
+        catalog::call("board.evidence.add", &json!({ "evidence": evidence, "sha256": sha256 }))
+    }
+
+    fn add(request: NewEvidence, sha256: Option<String>) -> Result<Evidence> {
+        let ref_ = input::title("ref", &request.ref_)?;
         let note = input::optional_prose("note", request.note.as_deref())?;
         let target = input::optional_title("target", request.target.as_deref())?;
-        // Before the store is touched, so that no other writer waits for a large file.
-        let (ref_, sha256) = hash(&Paths::default(), &given)?.map_or((given, None), |(path, hash)| (path, Some(hash)));
+        let sha256 = sha256.as_deref().map(checked_hash).transpose()?;
         let (actor, id) = (Actor::enter(request.agent, request.via)?, new_id());
         let shown = sha256.as_ref().map(|hash| format!(" (sha256 {})", &hash[..SHOWN_HASH_CHARS])).unwrap_or_default();
         let event = Draft::new(&actor, "evidence", format!("evidence: {ref_}{shown}"))
@@ -65,6 +71,13 @@ impl Guest for Plugin {
 pub(crate) fn restore(evidence: Evidence) -> Result<bool> {
     let evidence = Evidence { seq: restoring::seq(&evidence.id, "evidence")?, ..evidence };
     restoring::put_new(&EVIDENCE, &evidence.id, &evidence)
+}
+
+fn checked_hash(text: &str) -> Result<String> {
+    let mut bytes = [0; 32];
+    hex::decode_to_slice(input::trim(text), &mut bytes)
+        .map_err(|_| Error::invalid_argument("sha256 must be 64 hex digits."))?;
+    Ok(hex::encode(bytes))
 }
 
 /// Its path and SHA-256, if the reference names a file that the caller's sandbox shows.

@@ -54,10 +54,6 @@ pub(crate) fn paths_of_task(task_key: &str, most: usize) -> Result<Vec<String>> 
     paths("task-path", task_key, most)
 }
 
-pub(crate) fn agent_changed(agent: &str, path: &str) -> Result<bool> {
-    Ok(FILE_CHANGES.by("agent").equals(agent).equals(path).first()?.is_some())
-}
-
 /// Stores a change of another board. It sets `seq`. Returns false if one has its id.
 pub(crate) fn restore(file: FileChange) -> Result<bool> {
     let file = FileChange { seq: restoring::seq(&file.id, "file")?, ..file };

@@ -14,7 +14,11 @@ fn a_later_check_tells_which_files_changed_or_went() {
     std::fs::create_dir(witmoot.path("folder")).unwrap();
     let absolute = witmoot.path("").canonicalize().unwrap().join("changed.log");
     let refs = json!(["./large.log", absolute, "gone.log", "空.log", "folder", "https://example.com//run/1"]);
-    let attach = format!("return (await Promise.all({refs}.map((ref) => evidence.attach({{ ref }}))))[0].sha256;");
+    let attach = format!(
+        "for (const ref of {refs}) await evidence.attach({{ ref }});
+        await evidence.add({{ evidence: {{ ref: 'large.log' }}, sha256: 'AB'.repeat(32) }});
+        return (await evidence.list({{}})).evidence[0].sha256;"
+    );
     assert_eq!(run(&witmoot, "claude", &attach), hex::encode(Sha256::digest(&large)));
 
     witmoot.write("changed.log", "b");
@@ -26,8 +30,19 @@ fn a_later_check_tells_which_files_changed_or_went() {
         "ok 空.log",
         "unhashed folder",
         "unhashed https://example.com//run/1",
+        "changed large.log",
     ];
     assert_eq!(run(&witmoot, "codex", VERIFY), json!(expected));
+}
+
+#[test]
+fn a_file_larger_than_the_plugins_memory_is_hashed() {
+    let witmoot = in_repository();
+    std::fs::File::create(witmoot.path("huge.log")).unwrap().set_len(80 << 20).unwrap();
+    run(&witmoot, "claude", "await board.note({ text: 'Makes the home' });");
+    std::fs::write(witmoot.home().join("config.toml"), "[limits]\nmemory = \"64 MiB\"\n").unwrap();
+    let hash = run(&witmoot, "claude --timeout 5m", "return (await evidence.attach({ ref: 'huge.log' })).sha256;");
+    assert_eq!(hash, "33a3a11d54de8ede604c243cedfde1ef4b534d5ea3279c9dd57df314045c23df");
 }
 
 #[test]

@@ -175,6 +175,8 @@ fn bad_input_is_refused_and_writes_nothing() {
         ("handoff.send({ to: 'a', summary: 'S', task: 'nil' })", "not-found", "task"),
         ("handoff.send({ to: 'a', summary: 'S', openQuestions: Array(501).fill('Q') })", invalid, "limit is 500"),
         ("decision.add({ title: 'D', relatedTasks: ['k', 'nil'] })", "not-found", "task"),
+        ("evidence.attach({ ref: ' ' })", invalid, "ref is empty"),
+        ("evidence.add({ evidence: { ref: 'a' }, sha256: 'abc' })", invalid, "64 hex digits"),
         ("message.inbox({ after: 'soon' })", invalid, "after"),
         ("message.markRead({ ids: ['nil'] })", "not-found", "message"),
     ];
