@@ -1,5 +1,6 @@
 //! The `witmoot` binary: it parses, calls and prints.
 
+mod arguments;
 mod commands;
 mod config;
 mod input;
@@ -70,6 +71,7 @@ enum Command {
     #[command(subcommand)]
     Import(import::Command),
     /// Coordinate coding agents in a repository, and hold their commits for review
+    #[command(version)]
     Board(board::BoardArgs),
     #[command(flatten)]
     Setup(board::setup::Command),
@@ -78,7 +80,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match arguments::parse(std::env::args_os().collect()) {
+        Ok(cli) => cli,
+        Err(status) => return status,
+    };
     log_to_stderr();
     run(cli).unwrap_or_else(|error| {
         // A reader such as `head` has seen all that it wants.

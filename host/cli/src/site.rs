@@ -18,7 +18,7 @@ include!(concat!(env!("OUT_DIR"), "/components.rs"));
 pub(crate) struct SiteArgs {
     /// The project to work in [default: WITMOOT_PROJECT, else this git repository, else the nearest folder where `witmoot init` was run, else _default]
     #[arg(long, global = true, value_name = "NAME")]
-    project: Option<String>,
+    pub(crate) project: Option<String>,
     /// The name to put on the ledger [default: WITMOOT_AGENT, else the MCP client's name or $USER, else cli]
     #[arg(long = "as", global = true, value_name = "NAME")]
     identity: Option<String>,
@@ -44,10 +44,13 @@ pub(crate) struct RunArgs {
     project_root: Option<PathBuf>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Site {
     pub(crate) home: Home,
     pub(crate) named_project: Option<String>,
     pub(crate) identity: Option<String>,
+    /// The store's folder, if `--board` or `OCTOBOARD_DIR` names it.
+    pub(crate) board_dir: Option<PathBuf>,
 }
 
 /// Closes the stores when it goes, which brings their checkpoints up to date.
@@ -64,7 +67,21 @@ impl Site {
                 .or_else(|| variable("WITMOOT_PROJECT"))
                 .or_else(|| variable("THOUGHTBOX_PROJECT")),
             identity: args.identity.or_else(|| variable("WITMOOT_AGENT")),
+            board_dir: None,
         })
+    }
+
+    /// The same site, with Blackboard's ways to name the store and the agent. `dir` is the value of `--board`.
+    pub(crate) fn for_board(&self, dir: Option<&Path>) -> Self {
+        Self {
+            identity: self.identity.clone().or_else(|| variable("OCTOBOARD_AGENT")),
+            board_dir: dir.map(expand_home).or(self.board_dir.clone()).or_else(|| path_variable("OCTOBOARD_DIR")),
+            ..self.clone()
+        }
+    }
+
+    fn named_store(&self) -> Option<PathBuf> {
+        self.board_dir.clone().or_else(|| path_variable("WITMOOT_DIR"))
     }
 
     pub(crate) fn project(&self) -> Result<Project> {
@@ -76,12 +93,13 @@ impl Site {
 
     /// The project that a flag or a variable names, if one does.
     pub(crate) fn chosen_project(&self) -> Result<Option<Project>> {
-        let Some(dir) = path_variable("WITMOOT_DIR") else {
+        let Some(dir) = self.named_store() else {
             return self.named_project.as_deref().map(|name| self.home.project(name)).transpose().map_err(Error::msg);
         };
         let dir = std::path::absolute(dir)?;
         if let Some(name) = &self.named_project {
-            tracing::warn!("using the store in {}, which WITMOOT_DIR names, and not the project {name}", dir.display());
+            let namer = if self.board_dir.is_some() { "--board or OCTOBOARD_DIR" } else { "WITMOOT_DIR" };
+            tracing::warn!("using the store in {}, which {namer} names, and not the project {name}", dir.display());
         }
         Ok(Some(Project { name: project::name_for(&dir), dir, root: None }))
     }
@@ -105,7 +123,7 @@ impl Site {
             real_folder("--workspace", &dir)
         });
         let project_root = args.project_root.as_deref().map(|dir| real_folder("--project-root", &expand_home(dir)));
-        let private = [("store", path_variable("WITMOOT_DIR")), ("cache", cache_dir())];
+        let private = [("store", self.named_store()), ("cache", cache_dir())];
         let private =
             private.into_iter().filter_map(|(what, dir)| Some(std::path::absolute(dir?).map(|dir| (what, dir))));
         Ok(Arc::new(Sandbox {
@@ -117,11 +135,15 @@ impl Site {
     }
 
     pub(crate) fn start(&self, args: &RunArgs) -> Result<Running> {
+        self.start_in(self.project()?, args)
+    }
+
+    pub(crate) fn start_in(&self, project: Project, args: &RunArgs) -> Result<Running> {
         let mut limits = config::limits(&self.home)?;
         if let Some(timeout) = &args.timeout {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;
         }
-        let (home, project, cache_dir) = (self.home.clone(), self.project()?, cache_dir());
+        let (home, cache_dir) = (self.home.clone(), cache_dir());
         let persona = preset_persona();
         Host::new(Setup { home, project, cache_dir, limits, script_engine: SCRIPT_ENGINE, built_in: BUILT_IN, persona })
             .map(Running)

@@ -11,7 +11,7 @@ use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct McpArgs {
-    /// Which tools clients see: code, or thoughtbox for the same two under Thoughtbox's names
+    /// Which tools clients see: code, thoughtbox for the same two under Thoughtbox's names, or board for Octopus Blackboard's
     #[arg(long, default_value = "code", value_name = "NAME")]
     surface: Surface,
     #[command(flatten)]
@@ -45,6 +45,8 @@ fn serve(
     mut runtime: Builder,
     transport: impl AsyncFnOnce(Host, Options) -> Result<()>,
 ) -> Result<()> {
+    let is_board = args.surface == Surface::Board;
+    let site = &if is_board { site.for_board(None) } else { site.clone() };
     let role = args.run.role.unwrap_or(Role::Agent);
     let is_quiet =
         variable("DISABLE_THOUGHT_LOGGING").is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1");
@@ -54,11 +56,15 @@ fn serve(
         sandbox: site.sandbox(&args.run)?,
         surface: args.surface,
         echo_thoughts: args.surface == Surface::Thoughtbox && !is_quiet,
+        board: is_board.then(|| super::board::prepare_surface(site)).transpose()?,
     };
     // A name that would be refused on every call is better refused now.
     options.identity.as_ref().map(|_| site.caller(options.role)).transpose()?;
     let host = site.start(&args.run)?;
-    host.0.warm_up();
+    // The board's tools run no scripts.
+    if !is_board {
+        host.0.warm_up();
+    }
     super::import::offer(site);
     let runtime = runtime.enable_all().build()?;
     let served = runtime.block_on(transport(host.0.clone(), options));

@@ -2,15 +2,21 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use witmoot_runtime::{Caller, Role};
+use witmoot_runtime::{Caller, Project, Role};
+use witmoot_store::Store;
 
+use super::{ignore, sharing};
 use crate::commands::run::block_on;
 use crate::site::{RunArgs, Running, Site, variable};
 
+/// The most that an operation lists in one call.
+pub(super) const PAGE_SIZE: usize = 1_000;
+
 #[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Board options")]
 pub(crate) struct BoardFlags {
     /// The folder of the board's store [default: OCTOBOARD_DIR, else this project's]
     #[arg(long, global = true, value_name = "DIR")]
@@ -32,36 +38,95 @@ pub(crate) struct BoardFlags {
 pub(crate) struct Board {
     host: Running,
     caller: Caller,
-    /// `agent` and `via`, as the operations that act take them.
-    actor: Value,
+    project: Project,
+    /// The store's folder, if the user named it.
+    named_dir: Option<PathBuf>,
+    via: Value,
+}
+
+impl BoardFlags {
+    /// What the agent runs as, in the shape that the operations take.
+    pub(super) fn via(&self) -> Value {
+        let either = |flag: &Option<String>, name: &str| flag.clone().or_else(|| variable(name));
+        json!({
+            "session": either(&self.session, "OCTOBOARD_SESSION"),
+            "provider": either(&self.provider, "OCTOBOARD_PROVIDER"),
+            "model": either(&self.model, "OCTOBOARD_MODEL"),
+            "cli": either(&self.cli, "OCTOBOARD_CLI"),
+            "kind": variable("OCTOBOARD_AGENT_KIND"),
+            "version": variable("OCTOBOARD_VERSION"),
+        })
+    }
 }
 
 impl Board {
+    /// Opens no store yet.
     pub(crate) fn open(site: &Site, flags: &BoardFlags) -> Result<Self> {
-        let either =
-            |flag: &Option<String>, name: &str| flag.clone().or_else(|| variable(&format!("OCTOBOARD_{name}")));
-        let via = json!({
-            "session": either(&flags.session, "SESSION"),
-            "provider": either(&flags.provider, "PROVIDER"),
-            "model": either(&flags.model, "MODEL"),
-            "cli": either(&flags.cli, "CLI"),
-        });
-        let (args, agent) = (RunArgs::default(), either(&site.identity, "AGENT"));
-        let actor = json!({ "agent": agent, "via": via });
-        Ok(Self { host: site.start(&args)?, caller: site.runner(&args, Role::Operator)?, actor })
+        let (site, args) = (site.for_board(flags.board.as_deref()), RunArgs::default());
+        let project = site.project()?;
+        Ok(Self {
+            caller: site.runner(&args, Role::Operator)?,
+            host: site.start_in(project.clone(), &args)?,
+            project,
+            named_dir: site.board_dir,
+            via: flags.via(),
+        })
     }
 
     /// `operation` leaves out `board.`. The error is a [`witmoot_runtime::Failure`] if the operation failed.
     pub(crate) fn call(&self, operation: &str, arguments: Value) -> Result<Value> {
         let called = self.host.0.call(self.caller.clone(), format!("board.{operation}"), arguments.to_string());
-        Ok(serde_json::from_str(&block_on(called)?.outcome?)?)
+        let called = block_on(called)?;
+        if self.named_dir.is_some()
+            && self.exists()
+            && let Err(error) = ignore::keep_out_of_git(&self.project.dir)
+        {
+            tracing::warn!("{error:#}");
+        }
+        Ok(serde_json::from_str(&called.outcome?)?)
     }
 
     /// Calls an operation as the agent.
-    pub(crate) fn act(&self, operation: &str, mut arguments: Value) -> Result<Value> {
-        for key in ["agent", "via"] {
-            arguments[key] = self.actor[key].clone();
+    pub(crate) fn act(&self, operation: &str, arguments: Value) -> Result<Value> {
+        self.call(operation, self.as_agent(arguments))
+    }
+
+    pub(super) fn as_agent(&self, mut arguments: Value) -> Value {
+        arguments["agent"] = self.caller.identity().into();
+        arguments["via"] = self.via.clone();
+        arguments
+    }
+
+    /// The list called `field`, from every page.
+    pub(super) fn all(&self, operation: &str, mut arguments: Value, field: &str) -> Result<Vec<Value>> {
+        let mut all = Vec::new();
+        arguments["limit"] = PAGE_SIZE.into();
+        loop {
+            let mut page = self.call(operation, arguments.clone())?;
+            all.extend(page[field].as_array_mut().map(std::mem::take).unwrap_or_default());
+            if page["next"].is_null() {
+                return Ok(all);
+            }
+            arguments["after"] = page["next"].take();
         }
-        self.call(operation, arguments)
+    }
+
+    pub(super) fn exists(&self) -> bool {
+        Store::exists(&self.project.dir)
+    }
+
+    /// A check must not succeed because it looked in the wrong place.
+    pub(super) fn ensure_exists(&self) -> Result<()> {
+        ensure!(
+            self.exists(),
+            "there is no board in {}; name the right one with --board, or fill this one with `witmoot board import`",
+            self.project.dir.display()
+        );
+        Ok(())
+    }
+
+    /// What to tell the user, if a board of Blackboard's is here and has not been imported.
+    pub(super) fn unimported(&self) -> Option<String> {
+        sharing::unimported(&self.project, self.named_dir.as_deref())
     }
 }
