@@ -83,6 +83,14 @@ impl SecretKey {
         PublicKey(self.0.verifying_key())
     }
 
+    /// Plain Ed25519 over a text, such as a review. One that could pass for a package's statement is refused.
+    pub fn sign_text(&self, text: &str) -> Result<[u8; 64], Invalid> {
+        if text.as_bytes().starts_with(DOMAIN) {
+            return Err(invalid!("that text would pass for a plugin, so it cannot be signed"));
+        }
+        Ok(self.0.sign(text.as_bytes()).to_bytes())
+    }
+
     /// The secret itself, as `parse` reads it.
     pub fn reveal(&self) -> String {
         format!("{SECRET_PREFIX}{}", hex::encode(self.0.to_bytes()))

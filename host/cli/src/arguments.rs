@@ -38,7 +38,9 @@ fn without_alias(mut words: Vec<OsString>) -> Vec<OsString> {
     let is_spelt_out = words.get(1).is_some_and(|first| first == "board" || first == "mcp");
     let implied: &[&str] = match program {
         Some("blackboard" | "octoboard") if !is_spelt_out => &["witmoot", "board"],
-        Some("octopus-blackboard" | "octopus-blackboard-mcp") if !is_spelt_out => &["witmoot", "mcp", "--surface=board"],
+        Some("octopus-blackboard" | "octopus-blackboard-mcp") if !is_spelt_out => {
+            &["witmoot", "mcp", "--surface=board"]
+        }
         _ => return words,
     };
     words.splice(..1, implied.iter().map(OsString::from));

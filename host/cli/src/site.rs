@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 use witmoot_runtime::sandbox::{Level, Sandbox};
-use witmoot_runtime::{Caller, Component, Home, Host, Persona, Project, Role, Setup};
+use witmoot_runtime::{Caller, Component, Home, Host, Limits, Persona, Project, Role, Setup};
 
 use crate::{config, project};
 
@@ -135,14 +135,15 @@ impl Site {
     }
 
     pub(crate) fn start(&self, args: &RunArgs) -> Result<Running> {
-        self.start_in(self.project()?, args)
+        self.start_in(self.project()?, args, |_| ())
     }
 
-    pub(crate) fn start_in(&self, project: Project, args: &RunArgs) -> Result<Running> {
+    pub(crate) fn start_in(&self, project: Project, args: &RunArgs, adjust: fn(&mut Limits)) -> Result<Running> {
         let mut limits = config::limits(&self.home)?;
         if let Some(timeout) = &args.timeout {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;
         }
+        adjust(&mut limits);
         let (home, cache_dir) = (self.home.clone(), cache_dir());
         let persona = preset_persona();
         Host::new(Setup { home, project, cache_dir, limits, script_engine: SCRIPT_ENGINE, built_in: BUILT_IN, persona })

@@ -15,8 +15,8 @@ use witmoot_runtime::{Host, Model, Reply, RunRequest};
 use crate::client::{Client, usable_name};
 use crate::documents::{self, Reader};
 use crate::sampling::ClientModel;
-use crate::surface::ToolCall;
-use crate::{Options, echo};
+use crate::surface::{OperationCall, ScriptCall, ToolCall};
+use crate::{Options, Surface, echo};
 
 pub(crate) struct Handler {
     host: Host,
@@ -38,7 +38,7 @@ impl Handler {
         Self { host, options, transport, closing }
     }
 
-    async fn run(&self, call: ToolCall, context: &RequestContext<RoleServer>) -> Reply {
+    async fn run(&self, call: ScriptCall, context: &RequestContext<RoleServer>) -> Reply {
         let client = self.client(context);
         let caller = match client.caller(&self.options, call.context.as_deref()) {
             Ok(caller) => caller,
@@ -56,15 +56,32 @@ impl Handler {
             list_written: self.options.echo_thoughts,
             ..RunRequest::new(caller, call.mode, call.program)
         };
-        // Dropping the run's future is what stops it.
+        self.unless_stopped(self.host.run(request), context).await.unwrap_or_else(Reply::refusal)
+    }
+
+    /// The blocks of text that the tool returns.
+    async fn operate(&self, call: OperationCall, context: &RequestContext<RoleServer>) -> Result<Vec<String>, String> {
+        let client = self.client(context);
+        let caller = client.caller(&self.options, None)?;
+        let called = self.host.call_for(client.project, caller, call.operation, call.arguments);
+        let json = self.unless_stopped(called, context).await?.outcome.map_err(|failure| failure.to_string())?;
+        Ok(call.presentation.blocks(&json))
+    }
+
+    /// Dropping a run's future is what stops it.
+    async fn unless_stopped<T>(
+        &self,
+        run: impl Future<Output = T>,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<T, &'static str> {
         tokio::select! {
             biased;
-            () = self.closing.cancelled() => Reply::refusal(match self.transport {
+            () = self.closing.cancelled() => Err(match self.transport {
                 Transport::Stdio { .. } => "the run was stopped because stdin closed; keep it open until the reply",
                 Transport::Http => "the run was stopped because the server is shutting down",
             }),
-            () = context.ct.cancelled() => Reply::refusal("the run was cancelled"),
-            reply = self.host.run(request) => reply,
+            () = context.ct.cancelled() => Err("the run was cancelled"),
+            outcome = run => Ok(outcome),
         }
     }
 
@@ -115,8 +132,11 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let reply = match self.options.surface.call(&request.name, request.arguments.unwrap_or_default()) {
-            Some(Ok(call)) => self.run(call, &context).await,
+        let Options { surface, board, .. } = &self.options;
+        let reply = match surface.call(&request.name, request.arguments.unwrap_or_default(), board) {
+            Some(Ok(ToolCall::Script(call))) => self.run(call, &context).await,
+            Some(Ok(ToolCall::Operation(call))) => return Ok(plain_result(self.operate(call, &context).await)),
+            Some(Err(bad_arguments)) if *surface == Surface::Board => return Ok(plain_result(Err(bad_arguments))),
             Some(Err(bad_arguments)) => Reply::refusal(bad_arguments),
             None => {
                 let tools = self.options.surface.tools(self.host.limits());
@@ -173,8 +193,15 @@ impl ServerHandler for Handler {
     }
 }
 
+fn plain_result(outcome: Result<Vec<String>, String>) -> CallToolResponse {
+    match outcome {
+        Ok(blocks) => CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect()).into(),
+        Err(error) => CallToolResult::error(vec![ContentBlock::text(error)]).into(),
+    }
+}
+
 pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    const MAX_LISTED: usize = 20;
+    const MAX_LISTED: usize = 40;
     let known: Vec<&str> = known.take(MAX_LISTED).collect();
     if known.is_empty() {
         return format!("there is no {kind} `{name:.200}`, nor any other");

@@ -1,7 +1,7 @@
 //! Serves a [`witmoot_runtime::Host`] to MCP clients, on stdio and on Streamable HTTP.
 //!
 //! A transport (`stdio`, `http`) works out who is asking and when they have gone; `handler` answers MCP's
-//! methods; `surface` decides which tools there are and turns a call into a run.
+//! methods; `surface` decides which tools there are and turns a call into a run or an operation.
 
 mod client;
 mod documents;
@@ -20,10 +20,10 @@ use witmoot_runtime::sandbox::Sandbox;
 
 pub use crate::http::{bind, serve_http};
 pub use crate::stdio::serve_stdio;
-pub use crate::surface::Surface;
+pub use crate::surface::{BoardOptions, Surface};
 
 /// What the operator says about this server's callers.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Options {
     /// Who they are, in place of the MCP client's name.
     pub identity: Option<String>,
@@ -32,4 +32,5 @@ pub struct Options {
     pub surface: Surface,
     /// Whether each thought is echoed to standard error.
     pub echo_thoughts: bool,
+    pub board: BoardOptions,
 }

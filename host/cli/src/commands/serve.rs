@@ -56,7 +56,7 @@ fn serve(
         sandbox: site.sandbox(&args.run)?,
         surface: args.surface,
         echo_thoughts: args.surface == Surface::Thoughtbox && !is_quiet,
-        board: is_board.then(|| super::board::prepare_surface(site)).transpose()?,
+        board: is_board.then(|| super::board::prepare_surface(site)).transpose()?.unwrap_or_default(),
     };
     // A name that would be refused on every call is better refused now.
     options.identity.as_ref().map(|_| site.caller(options.role)).transpose()?;

@@ -8,7 +8,7 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 use witmoot_runtime::{Limits, Mode, Program};
 
-use super::ToolCall;
+use super::ScriptCall;
 
 /// A search tool and an execute tool.
 pub(super) struct Pair {
@@ -56,7 +56,7 @@ impl Pair {
         vec![search, Tool::new(self.execute, description, parameters).with_title("Run a script in Witmoot")]
     }
 
-    pub(super) fn call(&self, tool: &str, arguments: JsonObject) -> Option<Result<ToolCall, String>> {
+    pub(super) fn call(&self, tool: &str, arguments: JsonObject) -> Option<Result<ScriptCall, String>> {
         match tool {
             _ if tool == self.search => Some(search(tool, arguments)),
             _ if tool == self.execute => Some(execute(tool, arguments)),
@@ -65,13 +65,13 @@ impl Pair {
     }
 }
 
-fn search(tool: &str, arguments: JsonObject) -> Result<ToolCall, String> {
+fn search(tool: &str, arguments: JsonObject) -> Result<ScriptCall, String> {
     let [code] = strings(tool, arguments, [CODE.0])?;
     let code = code.ok_or(r#"`code` is missing or empty; try {"code": "catalog.find('branch')"}"#)?;
-    Ok(ToolCall { mode: Mode::Search, program: Program::Source(code), context: None })
+    Ok(ScriptCall { mode: Mode::Search, program: Program::Source(code), context: None })
 }
 
-fn execute(tool: &str, arguments: JsonObject) -> Result<ToolCall, String> {
+fn execute(tool: &str, arguments: JsonObject) -> Result<ScriptCall, String> {
     let [code, context, component] = strings(tool, arguments, [CODE.0, CONTEXT.0, COMPONENT.0])?;
     let program = match (code, component) {
         (Some(code), None) => Program::Source(code),
@@ -81,7 +81,7 @@ fn execute(tool: &str, arguments: JsonObject) -> Result<ToolCall, String> {
             return Err(r#"`code` is missing or empty; try {"code": "tb.thought.forward({content: 'Hi'})"}"#.to_owned());
         }
     };
-    Ok(ToolCall { mode: Mode::Execute, program, context })
+    Ok(ScriptCall { mode: Mode::Execute, program, context })
 }
 
 /// The arguments called `names`. Models fill in parameters that they do not need with null or "": those are `None`.

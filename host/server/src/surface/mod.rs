@@ -1,5 +1,6 @@
-//! Which tools a client sees. Each surface is a module that lists its tools and turns a call of one into a run.
+//! Which tools a client sees. Each surface is a module that lists its tools and says what a call of one asks for.
 
+mod board;
 mod code;
 mod thoughtbox;
 
@@ -8,7 +9,8 @@ use std::str::FromStr;
 use rmcp::model::{JsonObject, Tool};
 use witmoot_runtime::{Dialect, Limits, Mode, Program};
 
-use self::code::Pair;
+pub use self::board::BoardOptions;
+pub(crate) use self::board::OperationCall;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Surface {
@@ -16,10 +18,17 @@ pub enum Surface {
     Code,
     /// The same two under Thoughtbox's names.
     Thoughtbox,
+    /// Octopus Blackboard's tools, each an operation of the `board` plugin.
+    Board,
 }
 
-/// The run that a tool call asks for.
-pub(crate) struct ToolCall {
+/// What a tool call asks for.
+pub(crate) enum ToolCall {
+    Script(ScriptCall),
+    Operation(OperationCall),
+}
+
+pub(crate) struct ScriptCall {
     pub mode: Mode,
     pub program: Program,
     /// A context label, in place of the connection's.
@@ -28,22 +37,39 @@ pub(crate) struct ToolCall {
 
 impl Surface {
     pub(crate) fn instructions(self) -> String {
-        self.pair().instructions()
+        match self {
+            Self::Code => code::PAIR.instructions(),
+            Self::Thoughtbox => thoughtbox::PAIR.instructions(),
+            Self::Board => board::INSTRUCTIONS.to_owned(),
+        }
     }
 
     /// The same for every client, in a fixed order.
     pub(crate) fn tools(self, limits: &Limits) -> Vec<Tool> {
-        self.pair().tools(limits)
+        match self {
+            Self::Code => code::PAIR.tools(limits),
+            Self::Thoughtbox => thoughtbox::PAIR.tools(limits),
+            Self::Board => board::tools(),
+        }
     }
 
     /// `None` if there is no such tool; an error if the arguments do not fit it.
-    pub(crate) fn call(self, tool: &str, arguments: JsonObject) -> Option<Result<ToolCall, String>> {
-        self.pair().call(tool, arguments)
+    pub(crate) fn call(
+        self,
+        tool: &str,
+        arguments: JsonObject,
+        board: &BoardOptions,
+    ) -> Option<Result<ToolCall, String>> {
+        Some(match self {
+            Self::Code => code::PAIR.call(tool, arguments)?.map(ToolCall::Script),
+            Self::Thoughtbox => thoughtbox::PAIR.call(tool, arguments)?.map(ToolCall::Script),
+            Self::Board => board::call(tool, arguments, board)?.map(ToolCall::Operation),
+        })
     }
 
     pub(crate) fn dialect(self) -> Dialect {
         match self {
-            Self::Code => Dialect::Native,
+            Self::Code | Self::Board => Dialect::Native,
             Self::Thoughtbox => Dialect::Thoughtbox,
         }
     }
@@ -51,17 +77,10 @@ impl Surface {
     /// Our name for a prompt, or our URI for a resource.
     pub(crate) fn native_name(self, name: &str) -> &str {
         let aliases = match self {
-            Self::Code => &[],
+            Self::Code | Self::Board => &[],
             Self::Thoughtbox => thoughtbox::ALIASES,
         };
         aliases.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, ours)| ours)
-    }
-
-    fn pair(self) -> &'static Pair {
-        match self {
-            Self::Code => &code::PAIR,
-            Self::Thoughtbox => &thoughtbox::PAIR,
-        }
     }
 }
 
@@ -72,7 +91,8 @@ impl FromStr for Surface {
         match &*name.to_lowercase() {
             "code" => Ok(Self::Code),
             "thoughtbox" => Ok(Self::Thoughtbox),
-            _ => Err("use `code` or `thoughtbox`".into()),
+            "board" => Ok(Self::Board),
+            _ => Err("use `code`, `thoughtbox` or `board`".into()),
         }
     }
 }

@@ -146,8 +146,9 @@ pub(super) fn describe_produced(row: &Value) -> String {
 }
 
 fn describe_authorship(who: &Value) -> Vec<String> {
-    let change =
-        |row: &Value| format!("{} at {}{}", text(&row["agent"]), text(&row["at"]), with(", session ", &row["sessionId"]));
+    let change = |row: &Value| {
+        format!("{} at {}{}", text(&row["agent"]), text(&row["at"]), with(", session ", &row["sessionId"]))
+    };
     let lines = [
         section("Git authors", &who["gitAuthors"], text),
         section("Attributions", &who["attributions"], describe),

@@ -74,7 +74,8 @@ fn anchor(board: &Board, out: Option<PathBuf>, git_note: bool) -> Result<()> {
     let spelt = format!("{}:{}", anchor["seq"], text(&anchor["hash"]));
     match out {
         Some(file) => {
-            std::fs::write(&file, format!("{anchor:#}\n")).with_context(|| format!("cannot write {}", file.display()))?;
+            std::fs::write(&file, format!("{anchor:#}\n"))
+                .with_context(|| format!("cannot write {}", file.display()))?;
             say(format!("Wrote the anchor {spelt} to {}", file.display()))
         }
         None if in_note => say(format!("Wrote the anchor {spelt} to the git note of HEAD")),

@@ -1,15 +1,18 @@
 //! Calls the board's operations for whoever runs a command.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use witmoot_runtime::{Caller, Project, Role};
+use witmoot_runtime::sandbox::{Level, Sandbox};
+use witmoot_runtime::{Caller, Limits, Project, Role};
 use witmoot_store::Store;
 
 use super::{ignore, sharing};
 use crate::commands::run::block_on;
+use crate::project::current_work_tree;
 use crate::site::{RunArgs, Running, Site, variable};
 
 /// The most that an operation lists in one call.
@@ -62,11 +65,16 @@ impl BoardFlags {
 impl Board {
     /// Opens no store yet.
     pub(crate) fn open(site: &Site, flags: &BoardFlags) -> Result<Self> {
+        Self::open_with(site, flags, |_| ())
+    }
+
+    /// `adjust` has the last word on the limits.
+    pub(crate) fn open_with(site: &Site, flags: &BoardFlags, adjust: fn(&mut Limits)) -> Result<Self> {
         let (site, args) = (site.for_board(flags.board.as_deref()), RunArgs::default());
         let project = site.project()?;
         Ok(Self {
             caller: site.runner(&args, Role::Operator)?,
-            host: site.start_in(project.clone(), &args)?,
+            host: site.start_in(project.clone(), &args, adjust)?,
             project,
             named_dir: site.board_dir,
             via: flags.via(),
@@ -109,6 +117,18 @@ impl Board {
             }
             arguments["after"] = page["next"].take();
         }
+    }
+
+    /// For evidence, which may be any file that the user can read. Below this level, a work tree that holds
+    /// the store is not mounted at all.
+    pub(super) fn seeing_every_file(mut self) -> Self {
+        let sandbox = Sandbox { level: Level::Unrestricted, project_root: current_work_tree(), ..Sandbox::default() };
+        self.caller = self.caller.within(Arc::new(sandbox));
+        self
+    }
+
+    pub(crate) fn project(&self) -> &Project {
+        &self.project
     }
 
     pub(super) fn exists(&self) -> bool {

@@ -69,7 +69,8 @@ pub(super) fn run(board: &Board, command: Command) -> Result<()> {
             say(format!("Recorded {} as {}.", text(&recorded["file"]["path"]), text(&recorded["file"]["change"])))
         }
         Command::ClaimFiles { glob, ttl, reason, task } => {
-            let claim = json!({ "glob": glob_in_repository(&glob)?, "ttlSeconds": ttl, "reason": reason, "task": task });
+            let claim =
+                json!({ "glob": glob_in_repository(&glob)?, "ttlSeconds": ttl, "reason": reason, "task": task });
             let claimed = board.act("file.claim", claim)?;
             warn(&claimed["warning"]);
             say(describe_claim(&claimed["claim"]))

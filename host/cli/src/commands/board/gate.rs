@@ -97,7 +97,8 @@ fn review(site: &Site, board: &Board, Review { rev, by, name, outcome, note, key
         let statement = board.call("gate.statement", json!({ "rev": rev, "name": name, "outcome": outcome }))?;
         let signature = STANDARD.encode(key.sign_text(statement["text"].as_str().unwrap_or_default())?);
         request["rev"] = statement["commit"].clone();
-        request["signed"] = json!({ "publicKey": key.public().to_string(), "signature": signature, "at": statement["at"] });
+        request["signed"] =
+            json!({ "publicKey": key.public().to_string(), "signature": signature, "at": statement["at"] });
     }
     let review = board.act("gate.review", request)?;
     if !is_human {
@@ -161,7 +162,8 @@ fn describe_report(report: &Value) -> Vec<String> {
         format!("{percent}% ({} of {} AI-produced commits)", commits["humanReviewed"], commits["aiProduced"])
     });
     let agent = |row: &Value| {
-        let [commits, files, attributions] = ["commit", "file", "attribution"].map(|it| counted(&row[format!("{it}s")], it));
+        let [commits, files, attributions] =
+            ["commit", "file", "attribution"].map(|it| counted(&row[format!("{it}s")], it));
         format!("{} ({}): {commits}, {files}, {attributions}", text(&row["agent"]), text(&row["actorType"]))
     };
     let mut lines = vec![

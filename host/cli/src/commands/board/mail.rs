@@ -97,8 +97,9 @@ pub(super) fn run(board: &Board, command: Command) -> Result<()> {
 
 fn describe_inbox(inbox: &Value) -> Vec<String> {
     let handoff = |handoff: &Value| describe_handoff(handoff).replace('\n', "\n  ");
-    let lines = [section("Messages", &inbox["messages"], describe_message), section("Handoffs", &inbox["handoffs"], handoff)]
-        .concat();
+    let lines =
+        [section("Messages", &inbox["messages"], describe_message), section("Handoffs", &inbox["handoffs"], handoff)]
+            .concat();
     if lines.is_empty() { vec!["Your inbox is empty.".to_owned()] } else { lines }
 }
 

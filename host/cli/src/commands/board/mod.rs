@@ -81,11 +81,10 @@ impl BoardArgs {
 pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
     let BoardArgs { command, flags } = args;
     let site = &site.for_board(flags.board.as_deref());
-    let open = || {
-        let board = Board::open(site, &flags)?;
-        board.unimported().inspect(|notice| terminal::note(notice));
-        anyhow::Ok(board)
-    };
+    if let Some(notice) = sharing::unimported(&site.project()?, site.board_dir.as_deref()) {
+        terminal::note(&notice);
+    }
+    let open = || Board::open(site, &flags);
     match command {
         Command::Init => init(site)?,
         Command::Overview(command) => overview::run(&open()?, flags.session.as_deref(), command)?,
@@ -97,7 +96,7 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
         Command::Records(command) => return records::run(open()?, command),
         Command::Gate(command) => return gate::run(site, &open()?, command),
         Command::Audit(command) => return audit::run(&open()?, command),
-        Command::Sharing(command) => return sharing::run(&open()?, command),
+        Command::Sharing(command) => return sharing::run(site, &flags, command),
         Command::Capture(command) => return capture::run(site, &flags, command),
         Command::Setup(command) => return setup::run(site, Some(&flags), command),
     }
@@ -106,9 +105,7 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
 
 fn init(site: &Site) -> Result<()> {
     site.board_dir.as_deref().map(ignore::keep_out_of_git).transpose()?;
-    projects::init(site)?;
-    sharing::unimported(&site.project()?, site.board_dir.as_deref()).inspect(|notice| terminal::note(notice));
-    Ok(())
+    projects::init(site)
 }
 
 /// Gets ready to serve the `board` surface. `site` comes from [`Site::for_board`].
@@ -116,6 +113,9 @@ pub(crate) fn prepare_surface(site: &Site) -> Result<BoardOptions> {
     let (project, named_dir) = (site.project()?, site.board_dir.clone());
     named_dir.as_deref().map(ignore::keep_out_of_git).transpose()?;
     let unimported = move || sharing::unimported(&project, named_dir.as_deref());
-    unimported().inspect(|notice| terminal::note(notice));
-    Ok(BoardOptions { via: BoardFlags::default().via(), place: sessions::place(), unimported: Arc::new(unimported) })
+    if let Some(notice) = unimported() {
+        terminal::note(&notice);
+    }
+    let (via, place) = (BoardFlags::default().via(), sessions::place());
+    Ok(BoardOptions { via, place, unimported: Some(Arc::new(unimported)) })
 }

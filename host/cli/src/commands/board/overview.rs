@@ -99,7 +99,8 @@ fn follow(board: &Board, for_agent: Option<String>, interval: u32, print: impl F
         std::thread::sleep(Duration::from_millis(interval.into()));
     }
     loop {
-        let mut news = board.call("watch", json!({ "afterSeq": cursor, "forAgent": for_agent, "timeoutMs": interval }))?;
+        let mut news =
+            board.call("watch", json!({ "afterSeq": cursor, "forAgent": for_agent, "timeoutMs": interval }))?;
         print(&news)?;
         cursor = news["cursor"].take();
     }
