@@ -1,8 +1,10 @@
 // `--surface board`, through the official client.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -223,4 +225,30 @@ test("the board's tools are served over HTTP, in the project that the client nam
   const { json } = await connect(home, new StreamableHTTPClientTransport(new URL("?project=shop", url), { requestInit }));
   has(await json("board_note", { text: "hello" }), { seq: 1, actor: "remote" });
   assert.match(await home.run("board", "--project", "shop", "timeline"), /remote: hello/);
+});
+
+test("board serve gives read-only JSON to programs, and nothing to web pages", async (t) => {
+  const home = new Home(t);
+  await home.run("board", "session", "start");
+  await home.run("board", "claim", "parser");
+  await home.run("board", "sign");
+  const server = home.spawn(["board", "serve", "--port", "0"], { stdio: ["ignore", "inherit", "pipe"] });
+  const [greeting] = await once(createInterface({ input: server.stderr }), "line");
+  const request = (path, options) => fetch(new URL(path, /http:\S+/.exec(greeting)[0]), options);
+  const read = async (path) => (await request(path)).json();
+
+  const commands = { report: ["report"], tasks: ["tasks"], timeline: ["timeline"], sessions: ["session", "list"] };
+  for (const [path, command] of Object.entries(commands)) {
+    assert.deepEqual(await read(path), JSON.parse(await home.run("board", ...command, "--json")));
+  }
+  assert.deepEqual(column((await read("status")).openTasks, "key"), ["parser"]);
+  assert.deepEqual(column(await read("timeline?limit=1"), "seq"), [2]);
+  has(await read("trust"), { signedThrough: 2 });
+
+  assert.equal((await request("timeline?limit=0")).status, 400);
+  assert.equal((await request("status", { method: "POST" })).status, 405);
+  assert.equal((await request("status", { headers: { Origin: "http://127.0.0.1:1" } })).status, 403);
+  assert.equal((await request("/mcp")).status, 404);
+  server.kill("SIGTERM");
+  assert.equal(await server.exited, 0);
 });

@@ -92,6 +92,10 @@ fn reading_makes_no_board_and_checking_needs_one() {
         }
     }
     assert!(!demo.path("mistyped").exists() && !demo.witmoot.home().join("projects").exists());
+
+    demo.ok(&["init"]);
+    assert_mentions(&demo.ok(&["check", "--range", "main..HEAD"]), &["2 commits checked"]);
+    assert_eq!(demo.ok(&["note", "first"]), "#1 note by dev\n");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The HTTP server: its socket, its routes and its shutdown.
 
+mod board_api;
 mod cancellation;
 mod endpoint;
 mod guard;
@@ -21,6 +22,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use witmoot_runtime::Host;
 
+pub use self::board_api::serve_board_api;
 use self::endpoint::Endpoint;
 use crate::Options;
 use crate::client::Client;
@@ -43,7 +45,7 @@ pub async fn bind(listen: &str) -> anyhow::Result<TcpListener> {
         );
     }
     TcpListener::bind(address).await.map_err(|error| match error.kind() {
-        ErrorKind::AddrInUse => anyhow!("{address} is already in use; stop what listens there, or change --listen"),
+        ErrorKind::AddrInUse => anyhow!("{address} is already in use; stop what listens there, or choose another port"),
         _ => anyhow!("cannot listen on {address}: {error}"),
     })
 }
@@ -52,17 +54,22 @@ pub async fn bind(listen: &str) -> anyhow::Result<TcpListener> {
 pub async fn serve_http(host: Host, options: Options, listener: TcpListener) -> anyhow::Result<()> {
     // A bad `--as` is reported now, to the operator, and not on every call.
     Client::default().caller(&options, None).map_err(anyhow::Error::msg)?;
-    let mut interrupt = signal(SignalKind::interrupt()).context("cannot watch for SIGINT")?;
-    let mut terminate = signal(SignalKind::terminate()).context("cannot watch for SIGTERM")?;
-
     let closing = CancellationToken::new();
     let routes = Router::new()
         .route("/mcp", post(endpoint::post))
         .route("/health", get(async || Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))))
         // Anything but a 404 under /.well-known makes some clients start OAuth.
         .fallback(async || (StatusCode::NOT_FOUND, "Not found. MCP is at /mcp.\n"))
-        .layer(middleware::from_fn(guard::local_only))
         .with_state(Arc::new(Endpoint::new(host, options, closing.clone())));
+    serve_until_stopped(routes, listener, closing).await
+}
+
+/// Answers this machine's programs, and no web page. SIGINT or SIGTERM cancels `closing`.
+async fn serve_until_stopped(routes: Router, listener: TcpListener, closing: CancellationToken) -> anyhow::Result<()> {
+    let mut interrupt = signal(SignalKind::interrupt()).context("cannot watch for SIGINT")?;
+    let mut terminate = signal(SignalKind::terminate()).context("cannot watch for SIGTERM")?;
+
+    let routes = routes.layer(middleware::from_fn(guard::local_only));
     let listener = listener.tap_io(|connection| {
         if let Err(error) = connection.set_nodelay(true) {
             tracing::debug!("cannot set TCP_NODELAY: {error}");

@@ -11,6 +11,7 @@ mod mail;
 mod overview;
 mod paths;
 mod records;
+mod serve;
 mod sessions;
 pub(crate) mod setup;
 mod sharing;
@@ -22,7 +23,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use witmoot_runtime::Role;
 use witmoot_server::BoardOptions;
+use witmoot_store::Draft;
 
 pub(crate) use self::client::{Board, BoardFlags};
 use crate::commands::projects;
@@ -60,6 +63,8 @@ enum Command {
     Gate(gate::Command),
     #[command(flatten)]
     Audit(audit::Command),
+    /// Serve the board as read-only JSON, under /api
+    Serve(serve::ApiArgs),
     #[command(flatten)]
     Sharing(sharing::Command),
     #[command(flatten)]
@@ -93,6 +98,7 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
         Command::Mail(command) => mail::run(&open()?, command)?,
         Command::Session(command) => sessions::run(&open()?, command)?,
         Command::Attribution(command) => attribution::run(&open()?, command)?,
+        Command::Serve(args) => serve::run(site, args)?,
         Command::Records(command) => return records::run(open()?, command),
         Command::Gate(command) => return gate::run(site, &open()?, command),
         Command::Audit(command) => return audit::run(&open()?, command),
@@ -105,7 +111,14 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
 
 fn init(site: &Site) -> Result<()> {
     site.board_dir.as_deref().map(ignore::keep_out_of_git).transpose()?;
-    projects::init(site)
+    projects::init(site)?;
+    // The gate takes an empty ledger for a mistaken place. This entry says that the place is meant.
+    let store = site.project()?.open(site.home.witness())?;
+    if store.snapshot()?.last_seq()? == 0 {
+        let entry = Draft::command(site.caller(Role::Operator)?.stamp(), "board.init", "Made the board".to_owned());
+        store.transact(|transaction| transaction.finish(entry.clone()))?;
+    }
+    Ok(())
 }
 
 /// Gets ready to serve the `board` surface. `site` comes from [`Site::for_board`].
