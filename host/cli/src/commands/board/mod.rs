@@ -6,7 +6,7 @@ mod capture;
 mod client;
 mod files;
 mod gate;
-mod ignore;
+pub(crate) mod ignore;
 mod mail;
 mod overview;
 mod paths;

@@ -1,5 +1,6 @@
 //! `import`. It finds another product's data and cuts it up. What the data means is for the plugins to say.
 
+mod blackboard;
 mod graph;
 mod hub;
 mod layout;
@@ -18,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use witmoot_runtime::Role;
 
+pub(crate) use self::blackboard::unimported;
 use self::layout::Layout;
 pub(crate) use self::offer::offer;
 use self::report::{Part, Report};
@@ -44,12 +46,24 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Verify a board of Octopus Blackboard, and import all of it into this project
+    Blackboard {
+        /// Its folder, which is only read [default: OCTOBOARD_DIR, else the nearest .octoboard]
+        dir: Option<PathBuf>,
+        /// The folder of the store to import into, as for `witmoot board` [default: OCTOBOARD_DIR, else this project's]
+        #[arg(long, value_name = "DIR")]
+        board: Option<PathBuf>,
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
     match command {
         Command::Thoughtbox { dir, json } => thoughtbox(site, dir, json),
         Command::McpMemory { file, json } => mcp_memory(site, &file, json),
+        Command::Blackboard { dir, board, json } => blackboard::run(site, dir, board.as_deref(), json),
     }
 }
 

@@ -58,7 +58,7 @@ pub(super) fn note_imported(site: &Site, project: &Project, dir: &Path) -> Resul
     Ok(())
 }
 
-fn was_imported(project: &Project, dir: &Path) -> bool {
+pub(super) fn was_imported(project: &Project, dir: &Path) -> bool {
     fs::read_to_string(project.dir.join(IMPORTED_NOTE)).is_ok_and(|note| note.lines().any(|it| it == line(dir)))
 }
 
@@ -79,7 +79,7 @@ fn has_data(dir: &Path) -> bool {
         || names(dir).iter().any(|name| layout::is_partition(name))
 }
 
-fn quote(path: &Path) -> String {
+pub(super) fn quote(path: &Path) -> String {
     let word = path.to_string_lossy();
     let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }

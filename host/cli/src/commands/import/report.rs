@@ -17,6 +17,7 @@ pub(super) enum Part {
     Hub,
     Knowledge,
     Notebook,
+    Board,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -49,7 +50,12 @@ impl Part {
             Self::Hub => "hub",
             Self::Knowledge => "knowledge",
             Self::Notebook => "notebook",
+            Self::Board => "board",
         }
+    }
+
+    pub(super) fn operation(self) -> String {
+        if self == Self::Board { "board.blackboard.import".into() } else { format!("{}.import", self.plugin()) }
     }
 
     pub(super) fn label(self) -> &'static str {
@@ -58,6 +64,7 @@ impl Part {
             Self::Hub => "Hub",
             Self::Knowledge => "Knowledge graph",
             Self::Notebook => "Notebooks",
+            Self::Board => "Board",
         }
     }
 }

@@ -199,8 +199,7 @@ impl<'a> Sender<'a> {
     fn call(&self, chunk: &[Waiting]) -> Result<String, Failure> {
         let pieces: Vec<_> = chunk.iter().map(|piece| piece.json.as_str()).collect();
         let arguments = format!("{{\"pieces\":[{}]}}", pieces.join(","));
-        let operation = format!("{}.import", self.part.plugin());
-        let called = self.runtime.block_on(self.host.call(self.caller.clone(), operation, arguments));
+        let called = self.runtime.block_on(self.host.call(self.caller.clone(), self.part.operation(), arguments));
         called.logs.iter().for_each(|line| self.bar.suspend(|| terminal::note(line)));
         called.outcome
     }
