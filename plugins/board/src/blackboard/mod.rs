@@ -3,7 +3,6 @@
 mod tables;
 mod timeline;
 
-pub(crate) use self::timeline::imported_event;
 use crate::Plugin;
 use crate::api::blackboard::Guest;
 use crate::bundle::foreign;

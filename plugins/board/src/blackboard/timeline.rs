@@ -4,16 +4,11 @@ use super::{ARRIVALS, Arrival};
 use crate::api::types::Event;
 use crate::bundle::row::Row;
 use crate::event::{self, Redaction};
-use crate::input;
+use crate::session::SESSIONS;
 use crate::signature::Signature;
+use crate::{input, key};
 use serde_json::json;
 use witmoot_sdk::{Error, Result, ledger, new_id};
-
-/// The event that had this number and hash in Blackboard, whichever number it has now.
-pub(crate) fn imported_event(old_seq: u64, hash: &str) -> Result<Option<Event>> {
-    let Some(arrival) = arrival(hash)?.filter(|arrival| arrival.old_seq == old_seq) else { return Ok(None) };
-    Ok(event::get(arrival.seq)?.filter(|event| event.imported_hash.as_deref() == Some(hash)))
-}
 
 /// Beside its columns, a row has `redaction` if it was redacted, and `targetHash` if it tells of a redaction.
 pub(super) fn add(row: &mut Row) -> Result<bool> {
@@ -62,13 +57,18 @@ pub(super) fn signature(row: &mut Row) -> Result<Signature> {
     let Some(head) = arrival(&head_hash)? else {
         return Err(Error::not_found("It signs an event that the timeline lacks, so history may have been cut."));
     };
+    let (session_id, signature) = (row.name("sessionId"), row.text("signature")?);
+    let public_key = SESSIONS.get(&session_id)?.and_then(|session| session.public_key).unwrap_or_default();
+    if !key::verifies(&public_key, head_hash.as_bytes(), &signature) {
+        return Err(Error::invalid_argument("It does not verify under its session's key."));
+    }
     Ok(Signature {
         id: row.id()?,
-        session_id: row.name("sessionId"),
+        session_id,
         head_seq: head.seq,
         head_hash,
-        signature: row.text("signature")?,
-        public_key: row.text("publicKey")?,
+        signature,
+        public_key,
         created_at: row.time("createdAt")?,
         entry: None,
     })
