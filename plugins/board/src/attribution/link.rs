@@ -17,7 +17,9 @@ use witmoot_sdk::{Error, Result, catalog, new_id, time};
 /// Blackboard kept its database in the work tree.
 const OLD_BOARD: &str = ".octoboard/";
 
-pub(super) fn link(request: LinkRequest) -> Result<Linked> {
+/// With a `session_id`, the work is that session's, which need not be open or the caller's. So only an operator's
+/// operation may pass one.
+pub(crate) fn link_in_session(request: LinkRequest, session_id: Option<String>) -> Result<Linked> {
     let (commit, paths) = (git::resolve(request.rev.as_deref().unwrap_or("HEAD"))?, Paths::default());
     let (changed, traced) = read(&commit)?;
     let mut files: Vec<_> = changed.into_iter().filter(|path| !path.starts_with(OLD_BOARD)).collect();
@@ -26,6 +28,7 @@ pub(super) fn link(request: LinkRequest) -> Result<Linked> {
         files.retain(|path| chosen.contains(path));
     }
     let mut producer = Producer::enter(&commit, request.actor_type, request.name, request.agent, request.via)?;
+    producer.model.session_id = session_id.or(producer.model.session_id);
     let whole = (files.is_empty() && request.files.is_none()).then_some(None);
     let (mut count, mut added) = (0, 0);
     for file in files.iter().map(|path| Some(path.as_str())).chain(whole) {

@@ -10,6 +10,7 @@ mod records;
 mod trace;
 
 pub(crate) use self::derive::derive;
+pub(crate) use self::link::link_in_session;
 pub(crate) use self::records::{
     ATTRIBUTIONS, REVIEWS, all, require_reviewer, speaks_for_people, store_attribution, store_review,
 };
@@ -25,7 +26,7 @@ use witmoot_sdk::Result;
 
 impl Guest for Plugin {
     fn link(request: LinkRequest) -> Result<Linked> {
-        link::link(request)
+        link_in_session(request, None)
     }
 
     fn link_with_note(request: LinkRequest) -> Result<Linked> {

@@ -97,7 +97,15 @@ fn imported(anchor: &AnchorPoint) -> Result<Option<Event>> {
         let event = record?.value;
         match &event.imported_hash {
             Some(hash) if *hash == anchor.hash => {
-                return Ok((blackboard_hash(&event, anchor.seq, &previous) == *hash).then_some(event));
+                let holds = blackboard_hash(&event, anchor.seq, &previous) == *hash;
+                if !holds && (event.summary == input::ERASED || event.kind == "redaction") {
+                    return Err(Error::conflict(format!(
+                        "The anchor cannot be checked: a redaction has changed the imported event #{}, whose text it \
+                         covers. Make a new one with `witmoot board anchor`.",
+                        event.seq
+                    )));
+                }
+                return Ok(holds.then_some(event));
             }
             Some(hash) => previous.clone_from(hash),
             None => {}
