@@ -56,7 +56,7 @@ pub(crate) fn path_of(file: &FileChange) -> &str {
 }
 
 /// Two for a rename.
-pub(super) fn paths_of(file: &FileChange) -> Vec<&str> {
+pub(crate) fn paths_of(file: &FileChange) -> Vec<&str> {
     let mut paths: Vec<_> = file.before.iter().chain(&file.after).map(|version| version.path.as_str()).collect();
     paths.dedup();
     paths
