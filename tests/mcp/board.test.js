@@ -211,7 +211,7 @@ test("octopus-blackboard-mcp shares the command line's board and session", async
 test("a board of Blackboard's that is not imported is pointed out, and fails the check", async (t) => {
   const { repository, run, start } = demo(t);
   cpSync(join(fixtures, "board"), join(repository, ".octoboard"), { recursive: true });
-  const { blocks, json, refused } = await start();
+  const { blocks, json, refused } = await start({ OCTOBOARD_DIR: join(repository, ".octoboard") });
   assert.match((await blocks("board_status"))[1], /witmoot import blackboard/);
   assert.match(await refused("board_check"), /witmoot import blackboard/);
   run("import", "blackboard", ".octoboard");

@@ -27,6 +27,13 @@ pub(crate) fn for_working_dir(home: &Home) -> Result<Project> {
     rooted_at(home, &repository(&here).unwrap_or(here))
 }
 
+/// The repository that a `.octoboard` folder is in. Blackboard finds that folder unasked, so whoever names it
+/// means the same board as those who name none.
+pub(crate) fn repository_of_octoboard(dir: &Path) -> Option<PathBuf> {
+    let dir = std::path::absolute(dir).ok().filter(|dir| dir.ends_with(".octoboard"))?;
+    repository(&dir.parent()?.canonicalize().ok()?)
+}
+
 /// The folder's name, and enough of its path's digest to tell it from namesakes.
 pub(crate) fn name_for(folder: &Path) -> String {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
@@ -35,7 +42,7 @@ pub(crate) fn name_for(folder: &Path) -> String {
     format!("{}-{}", stem.trim_matches('-'), &digest[..8]).trim_start_matches('-').to_owned()
 }
 
-fn rooted_at(home: &Home, root: &Path) -> Result<Project> {
+pub(crate) fn rooted_at(home: &Home, root: &Path) -> Result<Project> {
     Ok(Project { root: Some(root.to_owned()), ..home.project(&name_for(root)).map_err(Error::msg)? })
 }
 

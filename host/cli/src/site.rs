@@ -49,12 +49,18 @@ pub(crate) struct Site {
     pub(crate) home: Home,
     pub(crate) named_project: Option<String>,
     pub(crate) identity: Option<String>,
-    /// The store's folder, if `--board` or `OCTOBOARD_DIR` names it.
+    /// The folder that `--board` or `OCTOBOARD_DIR` names.
     pub(crate) board_dir: Option<PathBuf>,
 }
 
 /// Closes the stores when it goes, which brings their checkpoints up to date.
 pub(crate) struct Running(pub(crate) Host);
+
+impl RunArgs {
+    pub(crate) fn unrestricted() -> Self {
+        Self { sandbox: Some(Level::Unrestricted), ..Self::default() }
+    }
+}
 
 impl Site {
     pub(crate) fn new(args: SiteArgs) -> Result<Self> {
@@ -80,8 +86,13 @@ impl Site {
         }
     }
 
+    /// The board's folder, if the store is in it.
+    pub(crate) fn board_store(&self) -> Option<&Path> {
+        self.board_dir.as_deref().filter(|dir| project::repository_of_octoboard(dir).is_none())
+    }
+
     fn named_store(&self) -> Option<PathBuf> {
-        self.board_dir.clone().or_else(|| path_variable("WITMOOT_DIR"))
+        self.board_store().map(Path::to_owned).or_else(|| path_variable("WITMOOT_DIR"))
     }
 
     pub(crate) fn project(&self) -> Result<Project> {
@@ -94,11 +105,15 @@ impl Site {
     /// The project that a flag or a variable names, if one does.
     pub(crate) fn chosen_project(&self) -> Result<Option<Project>> {
         let Some(dir) = self.named_store() else {
-            return self.named_project.as_deref().map(|name| self.home.project(name)).transpose().map_err(Error::msg);
+            if let Some(name) = &self.named_project {
+                return self.home.project(name).map(Some).map_err(Error::msg);
+            }
+            let repository = self.board_dir.as_deref().and_then(project::repository_of_octoboard);
+            return repository.map(|root| project::rooted_at(&self.home, &root)).transpose();
         };
         let dir = std::path::absolute(dir)?;
         if let Some(name) = &self.named_project {
-            let namer = if self.board_dir.is_some() { "--board or OCTOBOARD_DIR" } else { "WITMOOT_DIR" };
+            let namer = if self.board_store().is_some() { "--board or OCTOBOARD_DIR" } else { "WITMOOT_DIR" };
             tracing::warn!("using the store in {}, which {namer} names, and not the project {name}", dir.display());
         }
         Ok(Some(Project { name: project::name_for(&dir), dir, root: None }))

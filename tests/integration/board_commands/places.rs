@@ -67,6 +67,7 @@ fn a_board_in_the_work_tree_is_never_staged() {
     for folder in ["board", "mine"] {
         succeed(demo.command(&["session", "start"]).env("OCTOBOARD_DIR", folder));
         assert_mentions(&demo.ok(&["--board", folder, "evidence", "test.log"]), &["#2", "7b01e2c3e1d3"]);
+        assert_mentions(&demo.ok(&["--board", folder, "link"]), &["2 files"]);
     }
     demo.ok(&["--board", "made", "init"]);
     assert_eq!(demo.git(&["add", "--all", "--dry-run"]), "add 'mine/.gitignore'\nadd 'mine/notes.md'\n");
@@ -76,6 +77,16 @@ fn a_board_in_the_work_tree_is_never_staged() {
         succeed(demo.command(&["--board", "made", "note", "a"]).env("OCTOBOARD_DIR", "board")).stdout,
         "#1 note by dev\n"
     );
+}
+
+#[test]
+fn a_repositorys_octoboard_folder_stands_for_its_own_board() {
+    let demo = Demo::new();
+    demo.ok(&["note", "one"]);
+    assert_eq!(demo.ok_in("src", &["--board", "../.octoboard/", "note", "two"]), "#2 note by dev\n");
+    assert_eq!(demo.ok_in("..", &["--board", "demo/.octoboard", "note", "three"]), "#3 note by dev\n");
+    assert!(!demo.path(".octoboard").exists());
+    assert_eq!(demo.ok(&["--board", "../.octoboard", "note", "elsewhere"]), "#1 note by dev\n");
 }
 
 #[test]

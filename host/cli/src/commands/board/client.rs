@@ -1,18 +1,15 @@
 //! Calls the board's operations for whoever runs a command.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use witmoot_runtime::sandbox::{Level, Sandbox};
 use witmoot_runtime::{Caller, Limits, Project, Role};
 use witmoot_store::Store;
 
 use super::{ignore, sharing};
 use crate::commands::run::block_on;
-use crate::project::current_work_tree;
 use crate::site::{RunArgs, Running, Site, variable};
 
 /// The most that an operation lists in one call.
@@ -42,8 +39,9 @@ pub(crate) struct Board {
     host: Running,
     caller: Caller,
     project: Project,
-    /// The store's folder, if the user named it.
+    /// The value of `--board`.
     named_dir: Option<PathBuf>,
+    is_in_named_dir: bool,
     via: Value,
 }
 
@@ -70,12 +68,15 @@ impl Board {
 
     /// `adjust` has the last word on the limits.
     pub(crate) fn open_with(site: &Site, flags: &BoardFlags, adjust: fn(&mut Limits)) -> Result<Self> {
-        let (site, args) = (site.for_board(flags.board.as_deref()), RunArgs::default());
+        // Evidence may be any file that the user can read. And below this level, a work tree that holds the store
+        // or the home is not mounted, which would shut out git.
+        let (site, args) = (site.for_board(flags.board.as_deref()), RunArgs::unrestricted());
         let project = site.project()?;
         Ok(Self {
             caller: site.runner(&args, Role::Operator)?,
             host: site.start_in(project.clone(), &args, adjust)?,
             project,
+            is_in_named_dir: site.board_store().is_some(),
             named_dir: site.board_dir,
             via: flags.via(),
         })
@@ -85,7 +86,7 @@ impl Board {
     pub(crate) fn call(&self, operation: &str, arguments: Value) -> Result<Value> {
         let called = self.host.0.call(self.caller.clone(), format!("board.{operation}"), arguments.to_string());
         let called = block_on(called)?;
-        if self.named_dir.is_some()
+        if self.is_in_named_dir
             && self.exists()
             && let Err(error) = ignore::keep_out_of_git(&self.project.dir)
         {
@@ -117,18 +118,6 @@ impl Board {
             }
             arguments["after"] = page["next"].take();
         }
-    }
-
-    /// For evidence, which may be any file that the user can read. Below this level, a work tree that holds
-    /// the store is not mounted at all.
-    pub(super) fn seeing_every_file(mut self) -> Self {
-        let sandbox = Sandbox { level: Level::Unrestricted, project_root: current_work_tree(), ..Sandbox::default() };
-        self.caller = self.caller.within(Arc::new(sandbox));
-        self
-    }
-
-    pub(crate) fn project(&self) -> &Project {
-        &self.project
     }
 
     pub(super) fn exists(&self) -> bool {

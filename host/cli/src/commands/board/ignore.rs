@@ -6,9 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-/// The store's files by name, since the folder may hold the user's own too. `keys` is where Blackboard left secrets.
+/// The store's files by name, since the folder may hold the user's own too.
 const STORE_FILES: &[&str] = &["/store.db*", "/open.lock", "/write.lock", "/imported.txt"];
-const BLACKBOARD_FILES: &[&str] = &["/board.db*", "/keys/"];
 
 /// Makes the folder if need be, and adds to its `.gitignore` whatever that lacks.
 pub(crate) fn keep_out_of_git(dir: &Path) -> Result<()> {
@@ -20,7 +19,6 @@ pub(crate) fn keep_out_of_git(dir: &Path) -> Result<()> {
             read => Some(String::from_utf8_lossy(&read?).into_owned()),
         };
         let mut wanted = STORE_FILES.to_vec();
-        wanted.extend(BLACKBOARD_FILES.iter().filter(|_| dir.join("board.db").is_file()));
         wanted.extend(old.is_none().then_some("/.gitignore"));
         let old = old.unwrap_or_default();
         wanted.retain(|pattern| !old.lines().any(|line| line == *pattern));

@@ -99,7 +99,7 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
         Command::Session(command) => sessions::run(&open()?, command)?,
         Command::Attribution(command) => attribution::run(&open()?, command)?,
         Command::Serve(args) => serve::run(site, args)?,
-        Command::Records(command) => return records::run(open()?, command),
+        Command::Records(command) => return records::run(&open()?, command),
         Command::Gate(command) => return gate::run(site, &open()?, command),
         Command::Audit(command) => return audit::run(&open()?, command),
         Command::Sharing(command) => return sharing::run(site, &flags, command),
@@ -110,7 +110,7 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
 }
 
 fn init(site: &Site) -> Result<()> {
-    site.board_dir.as_deref().map(ignore::keep_out_of_git).transpose()?;
+    site.board_store().map(ignore::keep_out_of_git).transpose()?;
     projects::init(site)?;
     // The gate takes an empty ledger for a mistaken place. This entry says that the place is meant.
     let store = site.project()?.open(site.home.witness())?;
@@ -124,7 +124,7 @@ fn init(site: &Site) -> Result<()> {
 /// Gets ready to serve the `board` surface. `site` comes from [`Site::for_board`].
 pub(crate) fn prepare_surface(site: &Site) -> Result<BoardOptions> {
     let (project, named_dir) = (site.project()?, site.board_dir.clone());
-    named_dir.as_deref().map(ignore::keep_out_of_git).transpose()?;
+    site.board_store().map(ignore::keep_out_of_git).transpose()?;
     let unimported = move || sharing::unimported(&project, named_dir.as_deref());
     if let Some(notice) = unimported() {
         terminal::note(&notice);

@@ -74,7 +74,7 @@ pub(crate) enum Command {
     },
 }
 
-pub(super) fn run(board: Board, command: Command) -> Result<ExitCode> {
+pub(super) fn run(board: &Board, command: Command) -> Result<ExitCode> {
     match command {
         Command::Decision { title, why, evidence, commit, task } => {
             let decision = json!({
@@ -86,11 +86,11 @@ pub(super) fn run(board: Board, command: Command) -> Result<ExitCode> {
         }
         Command::Evidence { reference, note, target } => {
             let evidence = json!({ "ref": located(reference)?, "note": note, "target": target });
-            let evidence = board.seeing_every_file().act("evidence.attach", evidence)?;
+            let evidence = board.act("evidence.attach", evidence)?;
             let hash = with(", with SHA-256 ", &evidence["sha256"]);
             say(format!("#{} evidence: {}{hash}", evidence["seq"], text(&evidence["ref"])))?;
         }
-        Command::EvidenceVerify(format) => return verify_evidence(&board.seeing_every_file(), format),
+        Command::EvidenceVerify(format) => return verify_evidence(board, format),
         Command::Risk { title, severity, task } => {
             let risk = board.act("risk.flag", json!({ "title": title, "severity": severity, "task": task }))?;
             say(format!("#{} risk: {}", risk["seq"], describe_risk(&risk)))?;

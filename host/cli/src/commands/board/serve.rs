@@ -20,7 +20,7 @@ pub(crate) struct ApiArgs {
 pub(super) fn run(site: &Site, ApiArgs { port, host: address }: ApiArgs) -> Result<()> {
     let is_bare_ipv6 = address.contains(':') && !address.starts_with('[');
     let listen = if is_bare_ipv6 { format!("[{address}]:{port}") } else { format!("{address}:{port}") };
-    let args = RunArgs::default();
+    let args = RunArgs::unrestricted();
     let (host, reader) = (site.start(&args)?, site.runner(&args, Role::Reader)?);
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let listener = witmoot_server::bind(&listen).await?;

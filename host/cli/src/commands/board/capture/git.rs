@@ -33,7 +33,8 @@ pub(super) fn work_trees(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn output(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
-    let ran = Command::new("git").arg("--no-optional-locks").args(args).current_dir(folder).stdin(Stdio::null()).output();
+    let ran =
+        Command::new("git").arg("--no-optional-locks").args(args).current_dir(folder).stdin(Stdio::null()).output();
     let mut ran = ran.context("cannot run git; install it, or put it on the PATH")?;
     ensure!(ran.status.success(), "git {} failed: {}", args.join(" "), String::from_utf8_lossy(&ran.stderr).trim());
     ran.stdout.pop_if(|last| *last == b'\n');

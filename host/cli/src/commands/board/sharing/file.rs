@@ -109,7 +109,8 @@ fn lock(path: &Path) -> Result<File> {
     let path = path.with_added_extension("lock");
     let failure = || format!("cannot lock {}", path.display());
     // It may be another user's.
-    let file = OpenOptions::new().append(true).create(true).open(&path).or_else(|error| File::open(&path).or(Err(error)));
+    let file =
+        OpenOptions::new().append(true).create(true).open(&path).or_else(|error| File::open(&path).or(Err(error)));
     let (file, start) = (file.with_context(failure)?, Instant::now());
     loop {
         match file.try_lock() {

@@ -157,7 +157,9 @@ impl Target {
     fn new(flag: Option<String>) -> Result<Self> {
         let target = flag.filter(|it| !it.is_empty()).or_else(|| variable("OCTOBOARD_SYNC_TARGET"));
         let target = target.context("name a file or a postgres:// URL with --target, or in OCTOBOARD_SYNC_TARGET")?;
-        if let Some(rest) = ["postgres://", "postgresql://"].iter().find_map(|scheme| target.trim().strip_prefix(scheme)) {
+        if let Some(rest) =
+            ["postgres://", "postgresql://"].iter().find_map(|scheme| target.trim().strip_prefix(scheme))
+        {
             return Ok(Self::Database(Box::new(Database::new(rest)?)));
         }
         let is_address = target.contains("://") || target.contains("password=") || target.starts_with("postgres:");

@@ -9,7 +9,9 @@ use super::database::{Database, text};
 /// Returns whether the board records its head, without which a cut at the end leaves no trace.
 pub(super) fn verify(database: &Database) -> Result<bool> {
     let broken = |seq: u64, why: &str| {
-        anyhow!("Blackboard's chain is broken at event {seq}: {why}. Nothing was imported; restore the board from a backup")
+        anyhow!(
+            "Blackboard's chain is broken at event {seq}: {why}. Nothing was imported; restore the board from a backup"
+        )
     };
     let (mut length, mut head) = (0, "0".repeat(64));
     database.each("timeline", |event| {

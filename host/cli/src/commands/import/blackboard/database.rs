@@ -30,13 +30,15 @@ impl Database {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let copy = builder.prefix("witmoot-import").tempdir().context("cannot make a temporary folder")?;
-        let stamp = copy_at_rest(dir, copy.path()).with_context(|| format!("cannot copy {}", dir.join(FILE).display()))?;
+        let stamp =
+            copy_at_rest(dir, copy.path()).with_context(|| format!("cannot copy {}", dir.join(FILE).display()))?;
         let open = || -> Result<_> {
             let connection = Connection::open(copy.path().join(FILE))?;
             let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
             ensure!(verdict == "ok", "{verdict}");
             let list = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
-            let tables: Vec<String> = connection.prepare(list)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let tables: Vec<String> =
+                connection.prepare(list)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
             ensure!(tables.iter().any(|table| table == "timeline"), "it has no timeline");
             Ok((connection, tables))
         };

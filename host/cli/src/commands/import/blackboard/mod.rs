@@ -25,16 +25,8 @@ use crate::site::Site;
 /// The tables whose rows go as they are, but for redactions.
 const PLAIN_TABLES: [&str; 9] =
     ["agents", "sessions", "signatures", "messages", "handoffs", "decisions", "evidence", "files_changed", "risks"];
-const OTHER_TABLES: [&str; 8] = [
-    "timeline",
-    "tasks",
-    "task_assignees",
-    "attributions",
-    "reviews",
-    "redactions",
-    "meta",
-    "current_sessions",
-];
+const OTHER_TABLES: [&str; 8] =
+    ["timeline", "tasks", "task_assignees", "attributions", "reviews", "redactions", "meta", "current_sessions"];
 
 pub(super) fn run(site: &Site, dir: Option<PathBuf>, board: Option<&Path>, as_json: bool) -> Result<ExitCode> {
     let site = &site.for_board(board);
