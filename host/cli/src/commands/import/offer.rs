@@ -57,7 +57,7 @@ pub(super) fn note_imported(site: &Site, project: &Project, dir: &Path) -> Resul
     Ok(())
 }
 
-fn was_imported(project: &Project, dir: &Path) -> bool {
+pub(super) fn was_imported(project: &Project, dir: &Path) -> bool {
     fs::read_to_string(project.dir.join(IMPORTED_NOTE)).is_ok_and(|note| note.lines().any(|it| it == line(dir)))
 }
 
@@ -78,6 +78,6 @@ fn has_data(dir: &Path) -> bool {
         || names(dir).iter().any(|name| layout::is_partition(name))
 }
 
-fn quote(path: &Path) -> String {
+pub(super) fn quote(path: &Path) -> String {
     witmoot_runtime::sandbox::quote(&path.to_string_lossy())
 }
