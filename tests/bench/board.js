@@ -14,7 +14,9 @@ async function homeWithNotes(subjects, notes) {
   const server = await subjects.witmoot(home);
   for (let written = 0; written < notes; written += NOTES_PER_SCRIPT) {
     await server.execute(`
-      for (let i = 1; i <= ${NOTES_PER_SCRIPT}; i++) await tb.board.note({ text: "${thoughtText} " + (${written} + i) });`);
+      for (let i = 1; i <= ${NOTES_PER_SCRIPT}; i++) {
+        await tb.board.note({ text: "${thoughtText} " + (${written} + i) });
+      }`);
   }
   await server.close();
   return home;
@@ -54,8 +56,9 @@ export const rows = [
     target: 1.5,
     async measure(subjects) {
       const status = async (notes) => checking(subjects, await homeWithNotes(subjects, notes), "status", notes);
+      const samplers = { ours: await status(100_000), baseline: await status(100) };
       // The first status verifies the whole ledger, and leaves the checkpoint that the others start from.
-      return interleave({ ours: await status(100_000), baseline: await status(100) }, { warmUp: 3, rounds: 20, perRound: 3 });
+      return interleave(samplers, { warmUp: 3, rounds: 20, perRound: 3 });
     },
   },
   {

@@ -58,18 +58,19 @@ async function connect(home, transport) {
 /** Results may have more fields than Blackboard's. */
 const has = (actual, expected) =>
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])), expected);
+const withRole = (role) => ({ args: ["mcp", "--surface=board", `--role=${role}`] });
 const column = (list, field) => list.map((item) => item[field]);
 
 test("each of the board's 38 tools gives Blackboard's result", async (t) => {
   const { start } = demo(t);
-  const { client, used, json, text } = await start(claude, { args: ["mcp", "--surface=board", "--role=operator"] });
+  const { client, used, json, text } = await start(claude, withRole("operator"));
   const codex = await start({ OCTOBOARD_AGENT: "codex" });
 
   const session = await json("session_start", { label: "parser" });
   has(session, { agentName: "claude", label: "parser", gitBranch: "feature", finishedAt: null });
   assert.ok(session.machine && session.workingDirectory.endsWith("demo"));
   has(await json("board_heartbeat"), { id: session.id });
-  has(await json("board_note", { text: "开始" }), { seq: 2, actor: "claude", summary: "开始", sessionId: session.id });
+  has(await json("board_note", { text: "开" }), { seq: 2, actor: "claude", summary: "开", sessionId: session.id });
   const task = { key: "parser", title: "Split", description: "All", project: "api", impact: "src", riskLevel: "high" };
   has(await json("board_task_define", task), { ...task, number: 1, status: "open" });
   assert.deepEqual(Object.keys(await json("board_claim", { key: "parser" })), ["task", "conflict"]);
@@ -93,9 +94,10 @@ test("each of the board's 38 tools gives Blackboard's result", async (t) => {
   has(await json("board_message", { to: "all", body: "secret" }), { fromAgent: "claude", toAgent: null });
   const handoff = { summary: "Ready", context: "log", relatedFiles: ["src/auth.ts"], openQuestions: ["v1?"] };
   has(await json("board_handoff", { to: "codex", task: "1", ...handoff }), { ...handoff, taskKey: "parser" });
-  const inbox = await codex.json("board_inbox", { includeRead: false });
+  const inbox = await json("board_inbox", { agent: "codex", includeRead: false });
   assert.deepEqual([Object.keys(inbox), inbox.messages.length], [["messages", "handoffs"], 2]);
   assert.deepEqual(await json("board_handoffs", { agent: "codex" }), inbox.handoffs);
+  assert.deepEqual(await codex.json("board_inbox"), inbox);
   const decision = { title: "Once", rationale: "Fewer copies", relatedCommits: [FIRST], relatedTasks: ["parser"] };
   has(await json("board_decision", decision), decision);
   assert.match((await json("board_evidence", { ref: "test.log", target: "task:parser" })).sha256, /^7b01e2c3e1d3/);
@@ -119,7 +121,8 @@ test("each of the board's 38 tools gives Blackboard's result", async (t) => {
   has((await json("board_check", { range })).violations[0], { kind: "unreviewed", commit: FIRST });
   const review = await json("board_review", { rev: FIRST, reviewerType: "human", name: "Ann", note: "Fine" });
   has(review, { reviewer: "Ann", outcome: "approved" });
-  has(await json("board_check", { range, requireHumanReview: true, requireAttribution: true }), { ok: true, checked: 2 });
+  const policy = { range, requireHumanReview: true, requireAttribution: true };
+  has(await json("board_check", policy), { ok: true, checked: 2 });
   const explained = await json("board_explain", { rev: "HEAD~1" });
   assert.deepEqual([explained.commit.subject, explained.reviews], ["add auth", [review]]);
   assert.match(explained.note, /produced by claude-code/);
@@ -127,7 +130,7 @@ test("each of the board's 38 tools gives Blackboard's result", async (t) => {
 
   const bundle = await json("board_export", { range });
   has(bundle, { version: "octopus-blackboard/attribution-bundle@1", signedSession: session.id });
-  const ci = await start({ OCTOBOARD_DIR: "../ci" }, { args: ["mcp", "--surface=board", "--role=reviewer"] });
+  const ci = await start({ OCTOBOARD_DIR: "../ci" }, withRole("reviewer"));
   const counts = { attributions: 3, reviews: 1, sessions: 1, decisions: 1, verified: true };
   has(await ci.json("board_import", { bundle }), counts);
   has(await json("board_import", { bundle: JSON.stringify(bundle) }), { attributions: 0, verified: true });
@@ -144,7 +147,7 @@ test("each of the board's 38 tools gives Blackboard's result", async (t) => {
   assert.deepEqual([trust.signedThrough, column(trust.signatures, "valid")], [headSeq + 3, [true, true]]);
   const status = await json("board_status");
   has(status.chain, { ok: true, length: headSeq + 3, brokenAtSeq: null });
-  assert.deepEqual(column(await json("board_timeline", { limit: 1000 }), "seq").slice(-10), column(status.recentTimeline, "seq"));
+  assert.deepEqual((await json("board_timeline", { limit: 1000 })).slice(-10), status.recentTimeline);
 
   const { tools } = await client.listTools();
   assert.equal(tools.length, 38);
@@ -222,7 +225,8 @@ test("the board's tools are served over HTTP, in the project that the client nam
   const home = new Home(t);
   const { url } = await home.serve(["--surface", "board"]);
   const requestInit = { headers: { "X-Witmoot-Agent": "remote" } };
-  const { json } = await connect(home, new StreamableHTTPClientTransport(new URL("?project=shop", url), { requestInit }));
+  const transport = new StreamableHTTPClientTransport(new URL("?project=shop", url), { requestInit });
+  const { json } = await connect(home, transport);
   has(await json("board_note", { text: "hello" }), { seq: 1, actor: "remote" });
   assert.match(await home.run("board", "--project", "shop", "timeline"), /remote: hello/);
 });

@@ -110,7 +110,8 @@ pub(super) fn run(board: &Board, command: Command) -> Result<()> {
         }
         Command::Task(TaskCommand::Add { key, title, desc, project, impact, risk }) => {
             let fields = json!({
-                "key": key, "title": title, "description": desc, "project": project, "impact": impact, "riskLevel": risk,
+                "key": key, "title": title, "description": desc,
+                "project": project, "impact": impact, "riskLevel": risk,
             });
             board.act("task.define", fields)?
         }
