@@ -37,10 +37,12 @@ pub(super) fn tree_of(repository: &Repository) -> String {
 
 pub(super) fn link(rev: &str, unfinished: &[String]) -> Result<Vec<Linked>> {
     let (commit, tree) = (git::resolve(rev)?, git::current()?.map(|repository| tree_of(&repository)));
-    let files = history::changes(&commit)?;
+    let (files, is_head) = (history::changes(&commit)?, git::resolve("HEAD")?.id == commit.id);
     let mut by_agent = BTreeMap::<String, Vec<FileChange>>::new();
-    for path in files.iter().flat_map(history::paths_of).collect::<BTreeSet<_>>() {
-        for change in held(&commit, tree.as_deref(), path)? {
+    let versions = files.iter().flat_map(|file| file.before.iter().chain(&file.after));
+    for path in versions.map(|version| version.path.as_str()).collect::<BTreeSet<_>>() {
+        let is_on_disk = is_head && !unfinished.iter().any(|file| file == path);
+        for change in held(&commit, tree.as_deref(), path, is_on_disk)? {
             by_agent.entry(change.agent_id.clone()).or_default().push(change);
         }
     }
@@ -53,9 +55,10 @@ pub(super) fn link(rev: &str, unfinished: &[String]) -> Result<Vec<Linked>> {
     by_agent.into_values().map(settle).collect()
 }
 
-/// The changes of one file that no earlier commit took, and that were not thrown away.
-fn held(commit: &Commit, tree: Option<&str>, path: &str) -> Result<Vec<FileChange>> {
-    let content = LazyCell::new(|| traces::in_file(path));
+/// The changes of one file that no earlier commit took, and that were not thrown away. Git gives no content, so
+/// the second is known only while the work tree has the file as it was committed.
+fn held(commit: &Commit, tree: Option<&str>, path: &str, is_on_disk: bool) -> Result<Vec<FileChange>> {
+    let content = LazyCell::new(|| is_on_disk.then(|| traces::in_file(path)).flatten());
     let last_committed = LazyCell::new(|| last_committed(commit, path));
     let mut held = Vec::new();
     if path.len() > crate::limits::PATH_BYTES {

@@ -35,9 +35,12 @@ pub(super) fn start(site: &Site, here: &Path) -> Result<()> {
         return Ok(());
     }
     let log = git::path(here, &["--git-dir"])?.join(LOG);
+    let errors = File::create(&log)?;
+    // The worker inherits the lock, so a script can wait for it. Some file systems have no locks.
+    errors.try_lock_shared().ok();
     let mut worker = Command::new(env::current_exe()?);
     worker.args(env::args_os().skip(1)).args(["--rev", &rev]).process_group(0);
-    worker.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?);
+    worker.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors);
     let (mut worker, (done, ended)) = (worker.spawn().context("cannot start the attribution")?, mpsc::channel());
     thread::spawn(move || done.send(worker.wait()));
     if let Ok(Ok(status)) = ended.recv_timeout(PATIENCE)
