@@ -181,7 +181,8 @@ test("the board's tools refuse bad arguments, and write nothing", async (t) => {
     ["board_since", { afterSeq: -1 }, /whole number/],
     ["board_handoff", { to: "a", summary: "b", relatedFiles: "c" }, /list of strings/],
     ["board_import", { bundle: "{" }, /`bundle` must be JSON/],
-    ["board_progress", { ref: "absent", percent: 1 }, /absent/],
+    ["board_progress", { ref: "absent", percent: 1 }, /"absent"\. board_tasks shows/],
+    ["board_sign", {}, /with session_start\./],
     ["board_link", { rev: "absent" }, /absent/],
     ["board_check", { range: "origin/main..HEAD" }, /board/],
   ]) {

@@ -15,7 +15,7 @@ use witmoot_runtime::{Host, Model, Reply, RunRequest};
 use crate::client::{Client, usable_name};
 use crate::documents::{self, Reader};
 use crate::sampling::ClientModel;
-use crate::surface::{OperationCall, ScriptCall, ToolCall};
+use crate::surface::{OperationCall, ScriptCall, ToolCall, in_tools};
 use crate::{Options, Surface, echo};
 
 pub(crate) struct Handler {
@@ -64,7 +64,7 @@ impl Handler {
         let client = self.client(context);
         let caller = client.caller(&self.options, None)?;
         let called = self.host.call_for(client.project, caller, call.operation, call.arguments);
-        let json = self.unless_stopped(called, context).await?.outcome.map_err(|failure| failure.to_string())?;
+        let json = self.unless_stopped(called, context).await?.outcome.map_err(|failure| in_tools(&failure))?;
         Ok(call.presentation.blocks(&json))
     }
 

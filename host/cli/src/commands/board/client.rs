@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use witmoot_runtime::{Caller, Limits, Project, Role};
+use witmoot_runtime::{Caller, Failure, Limits, Project, Role};
 use witmoot_store::Store;
 
 use super::{ignore, sharing};
@@ -14,6 +14,18 @@ use crate::site::{RunArgs, Running, Site, variable};
 
 /// The most that an operation lists in one call.
 pub(super) const PAGE_SIZE: usize = 1_000;
+
+/// The operations that errors recommend, with the command for each.
+const COMMANDS: [(&str, &str); 8] = [
+    ("file.claims", "file-claims"),
+    ("handoff.list", "handoffs"),
+    ("message.inbox", "inbox"),
+    ("risk.list", "risks"),
+    ("session.list", "session list"),
+    ("session.start", "session start"),
+    ("task.list", "tasks"),
+    ("timeline", "timeline"),
+];
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Board options")]
@@ -82,7 +94,7 @@ impl Board {
         })
     }
 
-    /// `operation` leaves out `board.`. The error is a [`witmoot_runtime::Failure`] if the operation failed.
+    /// `operation` leaves out `board.`. The error is a [`Failure`] if the operation failed.
     pub(crate) fn call(&self, operation: &str, arguments: Value) -> Result<Value> {
         let called = self.host.0.call(self.caller.clone(), format!("board.{operation}"), arguments.to_string());
         let called = block_on(called)?;
@@ -92,7 +104,7 @@ impl Board {
         {
             tracing::warn!("{error:#}");
         }
-        Ok(serde_json::from_str(&called.outcome?)?)
+        Ok(serde_json::from_str(&called.outcome.map_err(in_commands)?)?)
     }
 
     /// Calls an operation as the agent.
@@ -138,4 +150,12 @@ impl Board {
     pub(super) fn unimported(&self) -> Option<String> {
         sharing::unimported(&self.project, self.named_dir.as_deref())
     }
+}
+
+fn in_commands(mut failure: Failure) -> Failure {
+    for (operation, command) in COMMANDS {
+        failure.message =
+            failure.message.replace(&format!(" board.{operation}"), &format!(" `witmoot board {command}`"));
+    }
+    failure
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
+use witmoot_runtime::Failure;
 
 use self::parameter::{AGENT, Parameter};
 use self::presentation::{Presentation, Shape};
@@ -29,8 +30,10 @@ pub struct BoardOptions {
     /// Where it runs, as `board.session.start` takes that.
     pub place: Value,
     /// Says so, for as long as a board of Blackboard's is here and has not been imported.
-    pub unimported: Option<Arc<dyn Fn() -> Option<String> + Send + Sync>>,
+    pub unimported: Option<Arc<Notice>>,
 }
+
+type Notice = dyn Fn() -> Option<String> + Send + Sync;
 
 pub(crate) struct OperationCall {
     pub operation: String,
@@ -76,6 +79,16 @@ pub(super) fn tools() -> Vec<Tool> {
 
 pub(super) fn call(name: &str, given: JsonObject, options: &BoardOptions) -> Option<Result<OperationCall, String>> {
     Some(table().find(|tool| tool.name == name)?.call(given, options))
+}
+
+/// An error recommends operations, which the client knows only as tools.
+pub(crate) fn in_tools(failure: &Failure) -> String {
+    let rename = |text: String, tool: &BoardTool| {
+        [' ', '.'].iter().fold(text, |text, end| {
+            text.replace(&format!(" board.{}{end}", tool.operation), &format!(" {}{end}", tool.name))
+        })
+    };
+    table().fold(failure.to_string(), rename)
 }
 
 fn table() -> impl Iterator<Item = &'static BoardTool> {
