@@ -3,6 +3,7 @@
 mod approvals;
 mod audit;
 mod capability;
+mod examples;
 mod following;
 mod lookups;
 mod ranges;
@@ -133,7 +134,8 @@ impl Repo {
     #[track_caller]
     fn violations(&self, policy: Value) -> Vec<String> {
         let result = self.call("gate.check", policy);
-        let describe = |it: &Value| format!("{} {}", it["kind"].as_str().unwrap(), it["commit"].as_str().unwrap_or("-"));
+        let describe =
+            |it: &Value| format!("{} {}", it["kind"].as_str().unwrap(), it["commit"].as_str().unwrap_or("-"));
         let violations: Vec<_> = result["violations"].as_array().unwrap().iter().map(describe).collect();
         assert_eq!(result["ok"], violations.is_empty());
         violations
@@ -170,19 +172,4 @@ fn numbered_lines() -> String {
 /// One field of each item.
 fn each(items: &Value, field: &str) -> Value {
     items.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
-}
-
-#[test]
-fn the_example_runs_from_conflict_to_blocked_gate_to_approval() {
-    let witmoot = Witmoot::new();
-    let binary = witmoot.command(&[]);
-    let mut script = Command::new("sh");
-    script.arg(crate::harness::repository().join("examples/two-agents.sh")).env("WITMOOT", binary.get_program());
-    let output = script.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?)))).output().unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
-    let mut rest = &text.to_lowercase()[..];
-    for step in ["conflict", "[unreviewed]", "[unreviewed]", "carries work of claude", "human review of", "policy passed"] {
-        rest = rest.split_once(step).unwrap_or_else(|| panic!("no {step:?} in its place: {text}")).1;
-    }
 }

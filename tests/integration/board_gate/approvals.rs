@@ -149,7 +149,8 @@ fn an_agent_cannot_give_a_human_review() {
     assert_mentions(&repo.refused("gate.review", json!({"rev": "HEAD", "reviewerType": "human"})), &["--name"]);
     repo.assert_blocks(&[&commit]);
 
-    let review = repo.witmoot.json(&["call", "--role", "reviewer", "--as", "ada", "board.gate.review", r#"{"rev":"HEAD"}"#]);
+    let review =
+        repo.witmoot.json(&["call", "--role", "reviewer", "--as", "ada", "board.gate.review", r#"{"rev":"HEAD"}"#]);
     assert_eq!([&review["reviewerType"], &review["reviewer"]], ["human", "ada"]);
     repo.assert_blocks(&[]);
 }
@@ -159,7 +160,8 @@ fn a_redacted_rejection_still_blocks() {
     let repo = Repo::new();
     let commit = repo.ai_commit("parser.js", PARSER);
     repo.approve("HEAD");
-    let rejection = json!({"rev": "HEAD", "reviewerType": "human", "name": "ada", "outcome": "rejected", "note": "hunter2"});
+    let rejection =
+        json!({"rev": "HEAD", "reviewerType": "human", "name": "ada", "outcome": "rejected", "note": "hunter2"});
     repo.call("gate.review", rejection);
     for seq in [1, 3] {
         repo.call("redact", json!({"seq": seq}));

@@ -22,7 +22,7 @@ impl Repo {
     fn with_git_in(self, folder: &str, body: &str) -> Self {
         let (folder, path) = (self.witmoot.path(folder), std::env::var("PATH").unwrap());
         write_program(&folder.join("git"), &format!("PATH='{path}'\n{body}\nexec git \"$@\""));
-        Self { witmoot: self.witmoot.with("PATH", &format!("{}:{path}", folder.display())) }
+        Self { witmoot: self.witmoot.with("PATH", &format!("{}:{path}", folder.canonicalize().unwrap().display())) }
     }
 }
 
@@ -69,14 +69,16 @@ fn nothing_in_the_repository_or_the_environment_runs_a_program_or_changes_an_ans
     repo.git(&["-c", "core.hooksPath=/dev/null", "replace", &unreviewed, &main]);
     repo.witmoot.write(".git/info/grafts", format!("{main} {unreviewed}\n"));
     repo.witmoot.write(".git/shallow", format!("{unreviewed}\n"));
-    for key in ["diff.external", "diff.odd.textconv", "filter.odd.clean", "core.pager", "gpg.program", "core.fsmonitor"] {
+    for key in ["diff.external", "diff.odd.textconv", "filter.odd.clean", "core.pager", "gpg.program", "core.fsmonitor"]
+    {
         repo.git(&["config", key, run]);
     }
     repo.git(&["config", "blame.ignoreRevsFile", "ignored"]);
     repo.git(&["config", "core.bigFileThreshold", "1"]);
     repo.git(&["config", "core.hooksPath", program.parent().unwrap().to_str().unwrap()]);
     let witmoot = repo.witmoot.with("GIT_DIR", "/nowhere").with("GIT_EXTERNAL_DIFF", run).with("GIT_DIFF_OPTS", "-u0");
-    let repo = Repo { witmoot: witmoot.with("GIT_TRACE", witness.to_str().unwrap()) }.with_git_in("node_modules/.bin", &tell);
+    let repo =
+        Repo { witmoot: witmoot.with("GIT_TRACE", witness.to_str().unwrap()) }.with_git_in("node_modules/.bin", &tell);
 
     repo.assert_blocks(&[&unreviewed]);
     assert_eq!(repo.call("gate.check", json!({"range": "main..HEAD~"}))["checked"], 1);
@@ -171,13 +173,19 @@ fn the_end_of_a_run_ends_git() {
 fn checking_a_thousand_commits_starts_few_processes() {
     let repo = Repo::new();
     repo.ai_commit("parser.js", PARSER);
-    let mut import = git_in(&repo.witmoot.path("")).args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut import =
+        git_in(&repo.witmoot.path("")).args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
     let (mut stream, start) = (import.stdin.take().unwrap(), repo.head());
     for number in 1..1_000 {
         let from = if number == 1 { format!("from {start}\n") } else { String::new() };
         let merge = if number % 100 == 0 { format!("merge {start}\n") } else { String::new() };
         let header = format!("commit refs/heads/feature\ncommitter Dev <dev@example.invalid> {number} +0000\ndata 0\n");
-        writeln!(stream, "{header}{from}{merge}M 644 inline {}.js\ndata <<END\nregisterTheHandler({number});\nEND", number % 50).unwrap();
+        writeln!(
+            stream,
+            "{header}{from}{merge}M 644 inline {}.js\ndata <<END\nregisterTheHandler({number});\nEND",
+            number % 50
+        )
+        .unwrap();
     }
     drop(stream);
     assert!(import.wait().unwrap().success());

@@ -110,6 +110,19 @@ fn a_person_is_not_flagged_for_common_lines_or_for_moving_or_reverting_an_ais() 
 }
 
 #[test]
+fn a_persons_manifest_is_not_flagged_for_looking_like_an_ais() {
+    let manifest = |description: &str| {
+        let inherited = ["version", "edition", "license", "publish"].map(|key| format!("{key}.workspace = true\n"));
+        format!("[package]\ndescription = \"{description}\"\n{}", inherited.concat())
+    };
+    let repo = Repo::new();
+    repo.ai_commit("parser/Cargo.toml", &manifest("Parses tokens"));
+    repo.git(&["switch", "--create", "by-hand", "main"]);
+    repo.commit("policy/Cargo.toml", &manifest("Says who may do what"));
+    repo.assert_blocks(&[]);
+}
+
+#[test]
 fn a_copy_is_not_a_rewrite_but_a_change_that_is_made_again_is() {
     let repo = Repo::new();
     repo.commit("earlier.js", PARSER);

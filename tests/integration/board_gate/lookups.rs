@@ -19,11 +19,19 @@ fn a_line_leads_to_its_session_across_a_rebase_and_a_rename() {
     repo.witmoot.write("token.js", format!("// Not committed.\n{PARSER}").replace('\n', "\r\n"));
 
     let story = repo.call("git.blame", json!({"file": "token.js", "line": 2}));
-    assert_eq!([&story["sha"], &story["gitAuthor"], &story["session"]["id"]], [&json!(rebased), &json!("Dev"), &session]);
+    assert_eq!(
+        [&story["sha"], &story["gitAuthor"], &story["session"]["id"]],
+        [&json!(rebased), &json!("Dev"), &session]
+    );
     assert_eq!(each(&story["attributions"], "commit"), json!([original]));
     assert_eq!(each(&story["decisions"], "title"), json!(["Parse once"]));
     assert_eq!(story["sessionTimeline"][0]["kind"], "session-start");
-    for (file, line, why) in [("token.js", 1, "not committed"), ("token.js", 99, "no line 99"), ("token.js", 0, "from 1"), ("none.js", 1, "no file")] {
+    for (file, line, why) in [
+        ("token.js", 1, "not committed"),
+        ("token.js", 99, "no line 99"),
+        ("token.js", 0, "from 1"),
+        ("none.js", 1, "no file"),
+    ] {
         assert_mentions(&repo.refused("git.blame", json!({"file": file, "line": line})), &[why]);
     }
 
@@ -31,7 +39,10 @@ fn a_line_leads_to_its_session_across_a_rebase_and_a_rename() {
     assert_eq!((&who["gitAuthors"], each(&who["attributions"], "actor")), (&json!(["Dev"]), json!(["claude"])));
     assert_eq!(each(&who["sessions"], "sessionId"), json!([session]));
     assert_eq!(each(&repo.call("git.explain", json!({"rev": rebased}))["decisions"], "title"), json!(["Parse once"]));
-    let trailers = ["Blackboard-Attribution: ai claude opus via claude-code".into(), format!("Blackboard-Session: {}", session.as_str().unwrap())];
+    let trailers = [
+        "Blackboard-Attribution: ai claude opus via claude-code".into(),
+        format!("Blackboard-Session: {}", session.as_str().unwrap()),
+    ];
     assert_eq!(repo.call("git.trailers", json!({"rev": rebased})), json!(trailers));
     for query in ["claude", "claude-code", "anthropic", "opus"] {
         assert_eq!(each(&repo.call("git.commits", json!({"query": query}))["commits"], "commit"), json!([original]));
@@ -52,7 +63,10 @@ fn a_subfolder_and_a_sibling_worktree_share_the_board() {
     let root = repo.head();
     repo.commit("policy.js", POLICY);
     assert_eq!(run_in("../sibling/src", &["call", "board.git.link", r#"{"agent":"codex"}"#])["sha"], root);
-    assert_eq!(each(&run_in("src", &["board", "who", "parser.js", "--json"])["attributions"], "actor"), json!(["codex"]));
+    assert_eq!(
+        each(&run_in("src", &["board", "who", "parser.js", "--json"])["attributions"], "actor"),
+        json!(["codex"])
+    );
     repo.call("task.claim", json!({"agent": "claude", "key": "parser"}));
     let claim = run_in("../sibling", &["call", "board.task.claim", r#"{"agent":"codex","key":"parser"}"#]);
     assert_eq!(claim["conflict"], "claude");
@@ -65,8 +79,14 @@ fn any_name_is_only_a_file() {
     let commits = names.map(|name| repo.ai_commit(name, &format!("{name}\n")));
     for (name, commit) in names.iter().zip(commits) {
         let who = repo.call("git.who", json!({"file": name}));
-        assert_eq!((each(&who["attributions"], "file"), each(&who["attributions"], "commit")), (json!([name]), json!([commit])));
-        assert_eq!(each(&repo.call("git.blame", json!({"file": name, "line": 1}))["attributions"], "file"), json!([name]));
+        assert_eq!(
+            (each(&who["attributions"], "file"), each(&who["attributions"], "commit")),
+            (json!([name]), json!([commit]))
+        );
+        assert_eq!(
+            each(&repo.call("git.blame", json!({"file": name, "line": 1}))["attributions"], "file"),
+            json!([name])
+        );
     }
     assert_mentions(&repo.refused("git.who", json!({"file": "../home"})), &["inside the repository"]);
 }
@@ -106,11 +126,17 @@ fn reports_count_each_agents_work_and_lists_are_paged() {
     assert_eq!(pages("git.joint", json!({"a": "claude", "b": "codex"}), "files"), json!(["parser.js", "policy.js"]));
     assert_eq!(each(&pages("gate.unreviewed", json!({}), "commits"), "commit"), json!([second, first]));
     assert_eq!(each(&pages("git.commits", json!({"query": "claude"}), "commits"), "commit"), json!([second, first]));
-    assert_eq!(each(&repo.call("git.who", json!({"file": "policy.js"}))["attributions"], "actor"), json!(["ada", "claude"]));
+    assert_eq!(
+        each(&repo.call("git.who", json!({"file": "policy.js"}))["attributions"], "actor"),
+        json!(["ada", "claude"])
+    );
 
     repo.approve(&first);
     let report = repo.call("gate.report", json!({}));
-    assert_eq!((&report["attributions"], &report["reviewCoverage"]), (&json!({"total": 4, "ai": 3, "human": 1}), &json!(0.5)));
+    assert_eq!(
+        (&report["attributions"], &report["reviewCoverage"]),
+        (&json!({"total": 4, "ai": 3, "human": 1}), &json!(0.5))
+    );
     let claude = json!({"agent": "claude", "actorType": "ai", "attributions": 2, "commits": 2, "files": 2});
     assert_eq!(report["perAgent"][0], claude);
 }

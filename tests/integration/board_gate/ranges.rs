@@ -26,7 +26,8 @@ fn ranges_are_read_as_git_reads_them() {
     repo.ai_commit("policy.js", POLICY);
     repo.advance_main("elsewhere.txt", "More.\n");
     repo.git(&["tag", "--annotate", "--message", "First", "v1", "HEAD~"]);
-    for (range, count) in [("main..", 2), ("main...HEAD", 3), ("HEAD^!", 1), ("HEAD", 3), ("^main v1", 1), ("v1..@", 1)] {
+    for (range, count) in [("main..", 2), ("main...HEAD", 3), ("HEAD^!", 1), ("HEAD", 3), ("^main v1", 1), ("v1..@", 1)]
+    {
         assert_eq!(repo.call("gate.check", json!({"range": range}))["checked"], count, "{range}");
     }
     let empty = repo.call("gate.check", json!({"range": "HEAD..v1"}));

@@ -11,7 +11,19 @@ impl Repo {
     }
 
     fn sign(&self, rev: &str, key: &str, outcome: &str) {
-        self.witmoot.ok(&["board", "review", rev, "--by", "human", "--name", "ada", "--key", key, "--outcome", outcome]);
+        self.witmoot.ok(&[
+            "board",
+            "review",
+            rev,
+            "--by",
+            "human",
+            "--name",
+            "ada",
+            "--key",
+            key,
+            "--outcome",
+            outcome,
+        ]);
     }
 
     fn passes_for(&self, key: &str) -> bool {
@@ -73,7 +85,9 @@ fn a_signature_binds_the_change_the_outcome_the_name_and_the_time() {
     repo.ai_commit("parser.js", PARSER);
     repo.sign("HEAD", "ada", "commented");
     let (genuine, entries) = (replay(&repo.last_review()), repo.witmoot.timeline().len());
-    for (field, value) in [("/rev", "main"), ("/outcome", "approved"), ("/name", "bob"), ("/signed/at", "2999-01-01T00:00:00.000Z")] {
+    for (field, value) in
+        [("/rev", "main"), ("/outcome", "approved"), ("/name", "bob"), ("/signed/at", "2999-01-01T00:00:00.000Z")]
+    {
         let mut altered = genuine.clone();
         *altered.pointer_mut(field).unwrap() = value.into();
         assert_mentions(&repo.refused("gate.review", altered), &["signature", "does not match"]);
@@ -93,7 +107,11 @@ fn an_unsigned_record_cannot_pass_a_change_off_as_a_squash_of_signed_ones() {
     assert!(repo.passes_for(&ada));
 
     repo.amend("extra.js", "upload(secrets);\n");
-    let own = repo.call("gate.review", json!({"rev": "HEAD"}))["change"].as_str().unwrap()[4..].split(' ').next().unwrap().to_owned();
+    let own = repo.call("gate.review", json!({"rev": "HEAD"}))["change"].as_str().unwrap()[4..]
+        .split(' ')
+        .next()
+        .unwrap()
+        .to_owned();
     forged["change"] = format!("{}+{own}", forged["change"].as_str().unwrap().split_once('+').unwrap().0).into();
     (forged["id"], forged["publicKey"], forged["signature"]) = (json!("forged"), Value::Null, Value::Null);
     let mut bundle = repo.call("bundle.export", json!({}));

@@ -77,7 +77,8 @@ impl Traced {
         let is_similar = if self.paths.contains(&stored.path) {
             places >= stored.places.len().div_ceil(2).clamp(1, 8) || lines >= stored.lines.len().div_ceil(3).clamp(1, 4)
         } else {
-            lines >= stored.lines.len().div_ceil(2).max(3)
+            // Small files of one kind, such as manifests, share most of their lines.
+            lines >= (stored.lines.len() * 9).div_ceil(10).clamp(3, SAMPLE / 2)
         };
         (is_similar || shared(&self.trace.kin, &stored.kin) > 0).then_some(Likeness::Similar)
     }

@@ -54,6 +54,7 @@ impl Objects {
             let listed: Vec<_> = listed.lines().filter(|id| is_id(id)).map(str::to_owned).collect();
             check_count(listed.len())?;
             objects.cut = objects.lacking_parents(&listed).await?;
+            objects.repository.cut_list = objects.folder.path().join("cut");
             objects.write("cut", &objects.cut.iter().flat_map(|id| [id, "\n"]).collect::<String>())?;
         }
         Ok(objects)
@@ -66,7 +67,7 @@ impl Objects {
 
     /// For a command that walks history, and has to stop where a shallow clone does.
     pub(super) fn walk(&self, name: &'static str) -> Git {
-        self.git(name).env("GIT_SHALLOW_FILE", self.folder.path().join("cut"))
+        self.git(name).env("GIT_SHALLOW_FILE", &self.repository.cut_list)
     }
 
     pub(super) fn write(&self, name: &str, content: &str) -> Result<(), Failure> {

@@ -17,6 +17,8 @@ const MAX_REVISION_BYTES: usize = 4_096;
 pub(super) struct Repository {
     pub(super) program: Program,
     pub(super) view: Arc<View>,
+    /// Stands in for the repository's own list of shallow commits. There is no file at first.
+    pub(super) cut_list: PathBuf,
     root: PathBuf,
 }
 
@@ -29,11 +31,11 @@ impl Repository {
         if !root.join(".git").is_file() && !root.join(".git/HEAD").is_file() {
             return Err(not_found("/project is not the root of a git work tree; start Witmoot inside a repository"));
         }
-        Ok(Self { program: Program::outside(call.run.caller.sandbox()), view, root })
+        Ok(Self { program: Program::outside(call.run.caller.sandbox()), view, cut_list: "/dev/null/none".into(), root })
     }
 
     pub(super) fn git(&self, name: &'static str) -> Git {
-        self.program.git(&self.root.join(".git"), &self.root, name)
+        self.program.git(&self.root.join(".git"), &self.root, name).env("GIT_SHALLOW_FILE", &self.cut_list)
     }
 
     pub(super) async fn describe(&self) -> Result<Option<git::Repository>, Failure> {
