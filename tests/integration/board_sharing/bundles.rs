@@ -99,7 +99,9 @@ fn a_signature_holds_however_the_file_was_saved() {
     let (witmoot, plain) = (machine(), std::fs::read_to_string(fixture("bundle.signed.json")).unwrap());
     let escaped = plain.replace('策', "\\u7B56").replace("src/", "src\\/");
     let utf16 = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [format!("\u{feff}{}\r\n\r\n", plain.replace('\n', "\r\n")).into_bytes(), escaped.clone().into(), utf16] {
+    for saved in
+        [format!("\u{feff}{}\r\n\r\n", plain.replace('\n', "\r\n")).into_bytes(), escaped.clone().into(), utf16]
+    {
         witmoot.write("saved.json", saved);
         assert_mentions(&witmoot.ok(&["board", "import", "saved.json"]), &["signature ✓"]);
     }

@@ -30,7 +30,8 @@ impl Cluster {
         if is_root() {
             succeed(Command::new("chown").args(["-R", "nobody"]).arg(path));
         }
-        let options = "-D data --username team --pwfile password --auth scram-sha-256 --encoding UTF8 --no-locale --no-sync";
+        let options =
+            "-D data --username team --pwfile password --auth scram-sha-256 --encoding UTF8 --no-locale --no-sync";
         succeed(program(path, "initdb").args(options.split(' ')));
         fs::write(path.join("data/pg_hba.conf"), format!("{kind} all all 127.0.0.1/32 scram-sha-256\n")).unwrap();
 
@@ -50,7 +51,19 @@ impl Cluster {
 
     pub(super) fn sql(&self, statement: &str) -> String {
         let mut psql = program(self.dir.path(), "psql");
-        psql.args(["-X", "-At", "-h", "127.0.0.1", "-p", &self.port.to_string(), "-U", "team", "postgres", "-c", statement]);
+        psql.args([
+            "-X",
+            "-At",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            &self.port.to_string(),
+            "-U",
+            "team",
+            "postgres",
+            "-c",
+            statement,
+        ]);
         succeed(psql.env("PGPASSWORD", PASSWORD).env("PGCLIENTENCODING", "UTF8"))
     }
 }

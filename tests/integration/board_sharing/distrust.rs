@@ -60,7 +60,7 @@ fn an_odd_approval_does_not_open_the_gate() {
         assert_mentions(&import(&witmoot, &bundle), &[&format!("review {id}: ")]);
         assert_eq!(held(&witmoot), [SECOND], "{field}: {value}");
     }
-    assert_eq!(import(&witmoot, &pair(|_, _| ())), "");
+    assert_eq!(import(&witmoot, &pair(|_, review| review["createdAt"] = json!("2026-12-25T05:49:00Z"))), "");
     assert_eq!(held(&witmoot), [""; 0]);
 }
 
@@ -142,7 +142,8 @@ fn an_agent_brings_in_no_human_review() {
 fn taking_a_records_id_first_does_not_keep_it_out() {
     let witmoot = machine();
     let decoys = pair(|attribution, review| {
-        (attribution["commit"], review["reviewerType"], review["id"]) = (json!("f".repeat(40)), json!("ai"), json!("no"));
+        (attribution["commit"], review["reviewerType"], review["id"]) =
+            (json!("f".repeat(40)), json!("ai"), json!("no"));
     });
     as_agent(&witmoot, "import", json!({ "bundle": decoys }));
 

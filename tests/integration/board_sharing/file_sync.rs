@@ -73,7 +73,9 @@ fn a_damaged_file_is_refused_and_left_as_it_is() {
     let conflicted = format!("<<<<<<< ours\n{whole}");
     let unlisted = whole.replace(r#""reviews":["#, r#""reviews":3,"x":["#);
     let (nameless, twice) = (whole.replacen(r#""id""#, r#""di""#, 1), whole.repeat(2));
-    for damaged in ["", "{}", "null", r#"{"name": "a package"}"#, &whole[..500], &conflicted, &unlisted, &nameless, &twice] {
+    for damaged in
+        ["", "{}", "null", r#"{"name": "a package"}"#, &whole[..500], &conflicted, &unlisted, &nameless, &twice]
+    {
         witmoot.write("team.json", damaged);
         for direction in ["push", "pull"] {
             let refusal = witmoot.refused(&["board", "sync", direction, "--target", "team.json"]);

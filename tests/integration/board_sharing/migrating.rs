@@ -32,7 +32,9 @@ fn assert_table(witmoot: &Witmoot, table: &str, listed: &[Value]) {
         let id: String = row.get("id").unwrap();
         let record = listed.iter().find(|record| record["id"] == id).unwrap().as_object().unwrap();
         for (index, column) in columns.iter().enumerate() {
-            let theirs = row.get::<_, Option<String>>(index).unwrap_or_else(|_| Some(row.get_unwrap::<_, i64>(index).to_string()));
+            let theirs = row
+                .get::<_, Option<String>>(index)
+                .unwrap_or_else(|_| Some(row.get_unwrap::<_, i64>(index).to_string()));
             let ours = record.iter().find(|(field, _)| field.eq_ignore_ascii_case(column)).unwrap().1;
             let ours = (!ours.is_null()).then(|| ours.as_str().map_or_else(|| ours.to_string(), str::to_owned));
             assert_eq!(ours, theirs, "{table}.{column}");
@@ -144,8 +146,11 @@ fn redacted_text_stays_behind() {
     let witmoot = with_old_board().with("WITMOOT_PROJECT", "_default");
     let database = open(&witmoot);
     append(&database, "redaction", Some(("timeline", "28")), "redacted #28: a hidden reason", json!({ "seq": 28 }));
-    let rows = "(1, NULL), (11, NULL), (13, NULL), (15, NULL), (19, NULL), (22, NULL), (28, 'a hidden reason'), (37, NULL)";
-    database.execute_batch(&format!("INSERT INTO redactions SELECT *, 'claude', '{LATER}' FROM (VALUES {rows})")).unwrap();
+    let rows =
+        "(1, NULL), (11, NULL), (13, NULL), (15, NULL), (19, NULL), (22, NULL), (28, 'a hidden reason'), (37, NULL)";
+    database
+        .execute_batch(&format!("INSERT INTO redactions SELECT *, 'claude', '{LATER}' FROM (VALUES {rows})"))
+        .unwrap();
     // Its event still says that it was redacted.
     database.execute_batch("DELETE FROM redactions WHERE seq = 17").unwrap();
     database.execute_batch("UPDATE messages SET body = 'FAKE-SECRET' WHERE to_agent IS NULL").unwrap();
@@ -189,14 +194,18 @@ fn an_older_schema_and_odd_values_are_taken() {
 }
 
 #[test]
-fn a_board_that_keeps_its_folder_gets_a_store_beside_it() {
-    let witmoot = with_old_board().with("OCTOBOARD_DIR", ".octoboard");
-    let before = files(&witmoot);
-    assert_mentions(&witmoot.run(&["board", "tasks"]).stderr, &["has not been imported", " --board "]);
-    witmoot.ok(&["import", "blackboard"]);
-    let checked = witmoot.run(&["board", "check", "--range", "main..HEAD", "--require-attribution"]);
-    assert!(checked.succeeded && !checked.stderr.contains("imported"), "{checked:?}");
-    assert!(files(&witmoot)["board.db"] == before["board.db"]);
-    assert_eq!(git(&witmoot, &["status", "--porcelain"]), "");
-    assert_no_board(&witmoot);
+fn a_board_that_a_variable_names_is_found_again_after_the_import() {
+    for (dir, holds_the_store) in [(".octoboard", false), ("../elsewhere", true)] {
+        let witmoot = with_old_board().with("OCTOBOARD_DIR", dir);
+        std::fs::rename(witmoot.path(".octoboard"), witmoot.path(dir)).unwrap();
+        let old = || std::fs::read(witmoot.path(dir).join("board.db")).unwrap();
+        let before = old();
+        assert_mentions(&witmoot.run(&["board", "tasks"]).stderr, &["has not been imported", " --board "]);
+        witmoot.ok(&["import", "blackboard"]);
+
+        let checked = witmoot.run(&["board", "check", "--range", "main..HEAD", "--require-attribution"]);
+        assert!(checked.succeeded && !checked.stderr.contains("imported"), "{checked:?}");
+        assert!(old() == before);
+        assert_eq!(std::fs::read_dir(witmoot.path(dir)).unwrap().count() > 1, holds_the_store);
+    }
 }

@@ -21,7 +21,9 @@ pub(super) fn with_old_board() -> Witmoot {
 
 pub(super) fn open(witmoot: &Witmoot) -> Connection {
     let database = Connection::open(witmoot.path(".octoboard/board.db")).unwrap();
-    database.execute_batch("DROP TRIGGER IF EXISTS timeline_no_update; DROP TRIGGER IF EXISTS timeline_no_delete").unwrap();
+    database
+        .execute_batch("DROP TRIGGER IF EXISTS timeline_no_update; DROP TRIGGER IF EXISTS timeline_no_delete")
+        .unwrap();
     database
 }
 
@@ -37,7 +39,8 @@ pub(super) fn append(database: &Connection, kind: &str, about: Option<(&str, &st
     let (seq, prev): (i64, String) = database.query_row(last, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
     let (table, id) = about.unzip();
     let hashed = json!([seq, LATER, "claude", null, kind, table, id, summary, payload, prev]);
-    let (hash, payload) = (hex::encode(Sha256::digest(hashed.to_string())), payload.as_object().map(|_| payload.to_string()));
+    let (hash, payload) =
+        (hex::encode(Sha256::digest(hashed.to_string())), payload.as_object().map(|_| payload.to_string()));
     let insert = "INSERT INTO timeline (id, seq, at, actor, kind, ref_table, ref_id, summary, payload, prev_hash, hash) \
                   VALUES ('event ' || ?1, ?1, ?2, 'claude', ?3, ?4, ?5, ?6, ?7, ?8, ?9)";
     database.execute(insert, (seq, LATER, kind, table, id, summary, payload, prev, &hash)).unwrap();

@@ -68,7 +68,8 @@ fn a_team_shares_blackboards_four_tables() {
 #[test]
 fn tls_follows_sslmode_and_no_error_shows_the_password() {
     let (cluster, witmoot) = (Cluster::start(true), client());
-    let checked = |mode: &str| cluster.url(&format!("?sslmode={mode}&sslrootcert={}", cluster.authority().replace('/', "%2F")));
+    let checked =
+        |mode: &str| cluster.url(&format!("?sslmode={mode}&sslrootcert={}", cluster.authority().replace('/', "%2F")));
     assert_the_gate_survives(
         |author| drop(sync(author, "push", &checked("verify-full"))),
         |ci| drop(sync(ci, "pull", &checked("verify-full"))),

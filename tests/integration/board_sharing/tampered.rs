@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::old_board::{append, edited, migrate, open, with_old_board};
+use super::old_board::{LATER, append, edited, migrate, open, with_old_board};
 use super::*;
 use crate::harness::assert_mentions;
 
@@ -18,7 +18,9 @@ fn before_the_approval(then: &str) -> Witmoot {
 }
 
 fn approval(id: &str) -> String {
-    format!("INSERT INTO reviews VALUES ('{id}', '{SECOND}', 'human', 'reviewer', NULL, 'approved', NULL, '2026-12-25T05:50:00.000Z');")
+    format!(
+        "INSERT INTO reviews VALUES ('{id}', '{SECOND}', 'human', 'reviewer', NULL, 'approved', NULL, '2026-12-25T05:50:00.000Z');"
+    )
 }
 
 #[test]
@@ -61,10 +63,15 @@ fn a_cut_that_blackboard_has_written_over_shows_in_the_signatures_and_the_anchor
 #[test]
 fn rows_that_disagree_with_the_timeline_do_not_open_the_gate() {
     for (edit, remark) in [
-        (format!("UPDATE reviews SET outcome = 'approved' WHERE {REQUEST_FOR_CHANGES}"), "not what the timeline recorded"),
+        (
+            format!("UPDATE reviews SET outcome = 'approved' WHERE {REQUEST_FOR_CHANGES}"),
+            "not what the timeline recorded",
+        ),
         (approval("forged"), "does not account for it, so it is not trusted"),
         (format!("UPDATE reviews SET commit_sha = '{SECOND}' WHERE id LIKE 'f2f5ab58%'"), "is not trusted"),
         ("DELETE FROM attributions; DELETE FROM reviews WHERE outcome <> 'approved'".into(), "its row is gone"),
+        ("UPDATE attributions SET created_at = 'never'".into(), "taken from the timeline"),
+        ("UPDATE attributions SET id = ' ' || id".into(), "taken from the timeline"),
         ("UPDATE attributions SET actor_type = 'human'".into(), "taken from the timeline"),
     ] {
         let witmoot = before_the_approval(&edit);
@@ -81,21 +88,36 @@ fn a_rejection_cannot_be_moved_before_the_approval_that_it_revoked() {
     let row = format!("'no', '{FIRST}', 'human', 'claude', NULL, 'rejected', NULL, '2026-12-25T05:00:00.000Z'");
     database.execute_batch(&format!("INSERT INTO reviews VALUES ({row})")).unwrap();
     for (id, outcome) in [("gone", "approved"), ("no", "rejected")] {
-        let (summary, payload) = (format!("human review of 30fbe70e: {outcome}"), json!({ "commit": FIRST, "outcome": outcome }));
+        let (summary, payload) =
+            (format!("human review of 30fbe70e: {outcome}"), json!({ "commit": FIRST, "outcome": outcome }));
         append(&database, "review", Some(("reviews", id)), &summary, payload);
     }
     drop(database);
     let report = migrate(&witmoot);
     assert_mentions(&report["repaired"].to_string(), &["reviews no", "taken from the timeline"]);
     assert_mentions(&report["skipped"].to_string(), &["reviews gone", "not trusted"]);
-    assert_eq!(exported(&witmoot)["reviews"][4]["createdAt"], super::old_board::LATER);
+    assert_eq!(exported(&witmoot)["reviews"][4]["createdAt"], LATER);
+}
+
+#[test]
+fn an_approval_under_the_authors_own_name_is_pointed_out() {
+    let witmoot = with_old_board();
+    let database = open(&witmoot);
+    let row = format!("'own', '{FIRST}', 'human', 'claude', NULL, 'approved', NULL, '{LATER}'");
+    database.execute_batch(&format!("INSERT INTO reviews VALUES ({row})")).unwrap();
+    let payload = json!({ "commit": FIRST, "outcome": "approved" });
+    append(&database, "review", Some(("reviews", "own")), "human review of 30fbe70e: approved", payload);
+    drop(database);
+    assert_mentions(&migrate(&witmoot)["repaired"].to_string(), &["reviews own", "claude is also the AI"]);
 }
 
 #[test]
 fn approvals_from_bundles_count_only_if_the_timeline_accounts_for_them() {
-    for (recorded, verified, is_trusted) in [(1, json!(null), true), (2, json!(true), false), (1, json!(false), false)] {
+    for (recorded, verified, is_trusted) in [(1, json!(null), true), (2, json!(true), false), (1, json!(false), false)]
+    {
         let witmoot = before_the_approval(&approval("pulled"));
-        let counts = json!({ "attributions": 0, "reviews": recorded, "sessions": 0, "decisions": 0, "verified": verified });
+        let counts =
+            json!({ "attributions": 0, "reviews": recorded, "sessions": 0, "decisions": 0, "verified": verified });
         append(&open(&witmoot), "import", None, "imported bundle", counts);
         let remark = if is_trusted { "only their number could be checked" } else { "import or pull that again" };
         assert_mentions(&migrate(&witmoot).to_string(), &[remark]);

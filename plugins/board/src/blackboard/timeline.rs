@@ -31,7 +31,8 @@ pub(super) fn add(row: &mut Row) -> Result<bool> {
     };
     let seq = event::last_seq()? + 1;
     if seq.wrapping_sub(old_seq) != shift {
-        row.repairs.push(format!("This board has events of its own, so it is now #{seq}, and those after it follow on."));
+        row.repairs
+            .push(format!("This board has events of its own, so it is now #{seq}, and those after it follow on."));
     }
 
     let mut event = read(row, seq, &hash)?;

@@ -119,7 +119,9 @@ impl<'a> Document<'a> {
             (Some(signature), Some(pem)) if key::verifies(pem, self.digest()?.as_bytes(), signature) => {
                 Ok(key::raw(pem))
             }
-            _ => Err(refusal("The bundle's signature is invalid: it was changed after it was signed. Export it again.")),
+            _ => {
+                Err(refusal("The bundle's signature is invalid: it was changed after it was signed. Export it again."))
+            }
         }
     }
 }

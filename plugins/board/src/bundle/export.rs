@@ -37,7 +37,8 @@ pub(super) fn bundle(request: ExportRequest) -> Result<String> {
     }
     let mut decisions = BTreeMap::new();
     for commit in commits {
-        decisions.extend(decision::of_commit(commit)?.into_iter().map(|it| ((it.created_at.clone(), it.id.clone()), it)));
+        decisions
+            .extend(decision::of_commit(commit)?.into_iter().map(|it| ((it.created_at.clone(), it.id.clone()), it)));
     }
     for decision in decisions.values() {
         records.push(spell(List::Decisions, decision)?);

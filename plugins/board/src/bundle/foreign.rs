@@ -38,7 +38,8 @@ pub(crate) fn review(row: &mut Row) -> Result<CommitReview> {
         word if word.starts_with("reject") => Outcome::Rejected,
         _ => Outcome::ChangesRequested,
     };
-    let is_human = row.get("reviewerType") == "human" || word("reviewerType") == "human" && outcome != Outcome::Approved;
+    let is_human =
+        row.get("reviewerType") == "human" || word("reviewerType") == "human" && outcome != Outcome::Approved;
     let reviewer_type = if is_human { ActorType::Human } else { ActorType::Ai };
     row.reinterpreted("reviewerType", &input::spelling(reviewer_type));
     if row.get("outcome") == "approved" && outcome != Outcome::Approved {

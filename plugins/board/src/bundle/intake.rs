@@ -95,7 +95,9 @@ impl Intake {
                 && (old.file == new.file || is_erased(&old.file) || is_erased(&new.file))
                 && (new.hunk.is_none() || old.hunk == new.hunk || is_traceable)
         };
-        free_id(&new.id, |id| Ok(ATTRIBUTIONS.get(id)?.map(|old| new.actor_type != ActorType::Ai || stands_for_it(old))))
+        free_id(&new.id, |id| {
+            Ok(ATTRIBUTIONS.get(id)?.map(|old| new.actor_type != ActorType::Ai || stands_for_it(old)))
+        })
     }
 
     fn hunk(&self, attribution: &Attribution) -> Option<&String> {

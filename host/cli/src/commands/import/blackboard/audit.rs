@@ -1,7 +1,7 @@
 //! Blackboard's chain covers its timeline, but not the rows that its gate reads. So those are held against the
 //! timeline. Where the two disagree, what shuts the gate is taken from the timeline, and what would open it is left.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -46,13 +46,32 @@ impl Audit {
         audit.attributions = audit.compare(Table::Attributions, database.all("attributions")?, attributions);
         audit.reviews = audit.compare(Table::Reviews, database.all("reviews")?, reviews);
         audit.reviews.sort_by_key(|review| review["outcome"] == "approved");
+        audit.point_out_own_approvals();
         Ok(audit)
+    }
+
+    /// Blackboard takes any review for a person's by default, even that of the agent which wrote the commit. But a
+    /// person may have linked an AI's work under their own name, so only they can tell.
+    fn point_out_own_approvals(&mut self) {
+        let by_ai = self.attributions.iter().filter(|row| row["actorType"] != "human");
+        let authors: BTreeSet<_> = by_ai.map(|row| (text(row, "commit"), text(row, "actor"))).collect();
+        for review in self.reviews.iter().filter(|row| row["outcome"] == "approved" && row["reviewerType"] == "human") {
+            let name = text(review, "reviewer");
+            if authors.contains(&(text(review, "commit"), name)) {
+                let reason = format!(
+                    "It counts as a person's approval, but {name} is also the AI that wrote the commit. If no person \
+                     gave it, revoke it with `witmoot board review --by human --outcome rejected` under that name."
+                );
+                self.repaired.push(Table::Reviews.remark(review, reason));
+            }
+        }
     }
 
     fn compare(&mut self, table: Table, rows: Vec<Value>, mut expected: Expected) -> Vec<Value> {
         let (mut taken, mut unrecorded, mut disputed) = (Vec::new(), Vec::new(), Vec::new());
         for row in rows {
             match expected.named.remove(text(&row, "id")) {
+                None if !is_readable(&row) => unrecorded.push(row),
                 Some(told) if table.substance(&told) == table.substance(&row) && table.is_in_order(&row, &told) => {
                     taken.push(row);
                 }
@@ -115,15 +134,21 @@ impl Table {
 
     /// A later review outranks an earlier one, so its time counts too. A row is made just before its event.
     fn is_in_order(self, row: &Value, told: &Value) -> bool {
-        let time = |row: &Value, field: &str| text(row, field).parse::<Timestamp>().ok();
-        let made = time(row, "createdAt");
-        made.is_some() && (self != Self::Reviews || (time(told, "notBefore")..=time(told, "createdAt")).contains(&made))
+        let possible = text(told, "notBefore")..=text(told, "createdAt");
+        is_readable(row) && (self != Self::Reviews || possible.contains(&text(row, "createdAt")))
     }
 
     fn remark(self, row: &Value, reason: String) -> Remark {
         let commit: String = text(row, "commit").chars().take(12).collect();
         Remark { origin: format!("{} (commit {commit})", origin(self.name(), row)), reason }
     }
+}
+
+/// Whether its id and time are as Blackboard writes them. The plugin might skip it otherwise.
+fn is_readable(row: &Value) -> bool {
+    let (id, time) = (text(row, "id"), text(row, "createdAt"));
+    let is_usual = |parsed: Timestamp| parsed > Timestamp::UNIX_EPOCH && format!("{parsed:.3}") == time;
+    (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic()) && time.parse().is_ok_and(is_usual)
 }
 
 fn expectations(database: &Database) -> Result<(Expected, Expected)> {

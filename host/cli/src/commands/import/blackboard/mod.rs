@@ -38,7 +38,7 @@ pub(super) fn run(site: &Site, dir: Option<PathBuf>, board: Option<&Path>, as_js
 
     let project = site.project()?;
     let report = Report::new(&dir, &project, left_out(&dir, &database)?);
-    site.board_dir.as_deref().map(ignore::keep_out_of_git).transpose()?;
+    site.board_store().map(ignore::keep_out_of_git).transpose()?;
     super::deliver(site, report, as_json, |sender| {
         sender.part(Part::Board, |sender| {
             if !is_anchored {
@@ -46,6 +46,7 @@ pub(super) fn run(site: &Site, dir: Option<PathBuf>, board: Option<&Path>, as_js
             }
             send(sender, &database, &redactions, audit)
         })?;
+        sender.check_refusals()?;
         place::note_imported(site, &project, &dir, &database.stamp)
     })
 }
