@@ -30,7 +30,7 @@ function checking(subjects, home, command, notes) {
   });
 }
 
-export const rows = [
+export const boardRows = [
   {
     name: "board-note",
     work: "`witmoot board note`, synced",
