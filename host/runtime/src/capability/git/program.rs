@@ -72,7 +72,9 @@ impl Program {
     }
 
     pub(super) fn git(&self, git_dir: &Path, work_tree: &Path, name: &'static str) -> Git {
-        let mut command = Command::new("git");
+        // Given a bare name and a `PATH` of its own, the standard library would fork the whole host to start it.
+        let found = std::env::split_paths(&self.search_path).map(|folder| folder.join("git")).find(|git| git.is_file());
+        let mut command = Command::new(found.unwrap_or_else(|| "git".into()));
         command.env_clear().envs(VARIABLES).env("PATH", &self.search_path);
         command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", work_tree).current_dir(work_tree);
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).arg("--no-pager").arg(name);
