@@ -55,7 +55,8 @@ fn paths_become_relative_to_the_repository() {
     let witmoot = in_repository();
     let root = witmoot.path("").canonicalize().unwrap();
     let edit = |cwd: &str, path: &str| {
-        let text = format!("{}\n{}", json!({ "cwd": cwd }), claude_edit("1", &json!({ "file_path": path }), &json!({})));
+        let text =
+            format!("{}\n{}", json!({ "cwd": cwd }), claude_edit("1", &json!({ "file_path": path }), &json!({})));
         found(&witmoot, "claude-code", text).join(", ")
     };
     let (src, file) = (root.join("src"), root.join("src/a.ts"));

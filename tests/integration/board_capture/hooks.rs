@@ -160,11 +160,13 @@ fn other_agents_count_by_what_they_reported() {
 
 #[test]
 fn the_transcript_does_not_repeat_what_the_hook_recorded() {
-    let (witmoot, root) = hooked();
+    let witmoot = in_repository().with("WITMOOT_PROJECT", "_default");
+    witmoot.ok(&["board", "hooks", "install"]);
+    let root = witmoot.path("");
     let (id, _) = claude_writes(&root, "cart.ts", BY_CLAUDE);
     let transcript = claude_edit(&id, &json!({ "file_path": root.join("cart.ts") }), &json!({}));
     assert_mentions(&ingest(&witmoot, "claude-code", transcript), &["Ingested 0 file(s)"]);
-    assert_eq!(witmoot.files_holding("prices"), [PathBuf::new(); 0]);
+    assert_eq!(witmoot.files_holding("prices"), Vec::<PathBuf>::new());
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn claude_codes_settings_keep_all_else() {
     witmoot.ok(&["board", "hooks", "install"]);
     witmoot.ok(&["board", "hooks", "install", "--agent", "pair programmer"]);
     let settings = || fs::read_to_string(witmoot.path(SETTINGS)).unwrap();
-    assert_eq!(settings().matches("board hooks claude-code").count(), 2);
+    assert_eq!(settings().matches("hooks claude-code").count(), 2);
     claude_writes(&witmoot.path(""), "cart.ts", "export const total = sum(prices);\n");
     assert_eq!(commit(&witmoot, &witmoot.path("")), ["pair programmer cart.ts"]);
     witmoot.ok(&["board", "hooks", "uninstall"]);

@@ -74,18 +74,22 @@ fn a_piece_may_end_anywhere() {
 #[test]
 fn a_huge_line_still_gives_its_edit() {
     let input = json!({ "new_string": "é\"\n".repeat(HUGE / 6), "file_path": "big.ts" });
-    let details = json!({ "structuredPatch": [{ "lines": vec!["+ a line of the patch"; HUGE / 24] }], "type": "create" });
+    let details =
+        json!({ "structuredPatch": [{ "lines": vec!["+ a line of the patch"; HUGE / 24] }], "type": "create" });
     assert_eq!(found(&Witmoot::new(), "claude-code", claude_edit("1", &input, &details)), ["added big.ts"]);
 }
 
 #[test]
 fn a_huge_patch_gives_all_of_its_files() {
     let body = "+a line of the file\n".repeat(HUGE / 40);
-    let patch = format!("*** Begin Patch\n*** Add File: a.ts\n{body}*** Add File: 乙.ts\n{body}*** Delete File: c.ts\n*** End Patch");
+    let patch = format!(
+        "*** Begin Patch\n*** Add File: a.ts\n{body}*** Add File: 乙.ts\n{body}*** Delete File: c.ts\n*** End Patch"
+    );
     let freeform = json!({ "type": "custom_tool_call", "name": "apply_patch", "call_id": "1", "input": patch });
     let arguments = json!({ "command": ["apply_patch", patch] }).to_string();
     let in_shell = json!({ "type": "function_call", "name": "shell", "call_id": "1", "arguments": arguments });
-    let output = json!({ "type": "function_call_output", "call_id": "1", "output": "Success. Updated the following files:" });
+    let output =
+        json!({ "type": "function_call_output", "call_id": "1", "output": "Success. Updated the following files:" });
     for called in [freeform, in_shell] {
         let events = found(&Witmoot::new(), "codex", format!("{called}\n{output}\n"));
         assert_eq!(events, ["added a.ts", "added 乙.ts", "deleted c.ts"]);
@@ -100,7 +104,10 @@ fn a_huge_document_is_recorded_in_batches_and_once() {
     };
     let chat = json!({ "sessionId": "s", "messages": (0..2_500).map(message).collect::<Value>() });
     let witmoot = Witmoot::new();
-    assert_eq!(ingest(&witmoot, "gemini", chat.to_string()), "Ingested 2500 file(s), 0 decision(s), 0 note(s) via gemini.\n");
+    assert_eq!(
+        ingest(&witmoot, "gemini", chat.to_string()),
+        "Ingested 2500 file(s), 0 decision(s), 0 note(s) via gemini.\n"
+    );
     assert_mentions(&ingest(&witmoot, "gemini", format!("{chat:#}")), &["Ingested 0 file(s)", "2500 were already"]);
     assert_eq!(call(&witmoot, "file.list", &json!({ "limit": 1 }))["files"][0]["path"], "src/2499.ts");
 }

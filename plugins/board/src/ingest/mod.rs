@@ -15,7 +15,8 @@ use crate::Plugin;
 use crate::api::file::Recorded;
 use crate::api::git::Linked;
 use crate::api::ingest::{
-    CommitRequest, ContentRequest, EditRequest, Format, Guest, KeepRequest, LeaveRequest, ScanRequest, Scanned, SettleRequest, Tally,
+    CommitRequest, ContentRequest, EditRequest, Format, Guest, KeepRequest, LeaveRequest, ScanRequest, Scanned,
+    SettleRequest, Tally,
 };
 use sha2::{Digest, Sha256};
 use witmoot_sdk::Result;

@@ -52,6 +52,10 @@ impl Reading {
         if self.trail.is_empty() {
             self.trail = digest(&[&record.to_string()]);
         }
+        self.date(record);
+    }
+
+    pub(super) fn date(&mut self, record: &Value) {
         self.at = record["timestamp"].as_str().and_then(time::parse).map(time::iso);
     }
 

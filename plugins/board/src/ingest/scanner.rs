@@ -51,7 +51,9 @@ impl Scanner {
         if !more {
             self.splitter.finish(&mut emit);
             if !self.is_json && self.reading.skipped > 0 {
-                return Err(Error::invalid_argument("No line of it is JSON. Give the transcript as its tool wrote it."));
+                return Err(Error::invalid_argument(
+                    "No line of it is JSON. Give the transcript as its tool wrote it.",
+                ));
             }
         }
         let size = |it: &Finding| it.text.len() + it.rationale.as_ref().map_or(0, String::len) + 130;

@@ -17,8 +17,8 @@ const SHORT_STRING_BYTES: usize = 2 << 10;
 const RECORD_BYTES: usize = 1 << 20;
 /// As far as `serde_json` goes.
 const DEPTH: usize = 127;
-/// Starts the lines of a patch that name its files. They are kept wherever they stand in a string.
-const PATCH_HEADER: &str = "*** ";
+/// After a backslash, it starts a line of a patch that names a file. Those are kept wherever they stand in a string.
+const PATCH_HEADER: &str = "n*** ";
 
 /// `None` stands for a line or an entry that cannot be read.
 pub(super) type Emit<'a> = &'a mut dyn FnMut(Option<Value>);
@@ -57,7 +57,7 @@ struct Quoted {
     /// The digits of a `\u` escape that are still to come.
     digits: usize,
     cut: bool,
-    /// After a line's end in a string that was cut: how much of [`PATCH_HEADER`] has followed.
+    /// After a backslash in a string that was cut: how much of [`PATCH_HEADER`] has followed.
     header: Option<usize>,
 }
 
@@ -177,8 +177,11 @@ impl Splitter {
                 } else {
                     self.mark_cut(&mut string);
                 }
-                if next == 'n' && string.cut {
-                    (string.room, string.header) = (0, Some(0));
+                match next {
+                    'n' if string.cut => (string.room, string.header) = (0, Some(1)),
+                    // The string may itself be JSON or a script, where a line ends in two backslashes and an n.
+                    '\\' if string.cut => string.header = Some(0),
+                    _ => {}
                 }
             }
             '"' => {
@@ -188,9 +191,12 @@ impl Splitter {
             '\\' => (string.escaped, string.header) = (true, None),
             _ => match string.header.take() {
                 Some(matched) if PATCH_HEADER.chars().nth(matched) == Some(next) => {
+                    if std::mem::take(&mut string.room) > 0 {
+                        self.keep("n");
+                    }
                     string.header = Some(matched + 1).filter(|matched| *matched < PATCH_HEADER.len());
                     if string.header.is_none() {
-                        self.keep("\\n");
+                        self.keep("\\");
                         self.keep(PATCH_HEADER);
                         string.room = SHORT_STRING_BYTES;
                     }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub(super) fn read(reading: &mut Reading, event: &Value) {
+    reading.date(event);
     // The members of such a list have been read already.
     if !event["events"].is_array() && take(reading, event).is_none() {
         reading.skipped += 1;

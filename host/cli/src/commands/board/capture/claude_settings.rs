@@ -7,14 +7,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::git;
-use crate::commands::board::setup::{Jsonc, UserFile};
+use crate::commands::board::setup::{Jsonc, UserFile, replace_file};
 
 /// The one that is not shared with the team, since the command names this machine's folders.
 const FILE: &str = ".claude/settings.local.json";
 /// Each event, and the tools that it concerns.
 const EVENTS: [(&str, Option<&str>); 2] =
     [("PostToolUse", Some("Edit|MultiEdit|Write|NotebookEdit")), ("SessionEnd", None)];
-const OURS: &str = " board hooks claude-code";
 
 /// A work tree's settings, and their text with `command` as our hook, or with none of ours.
 pub(super) fn with(tree: &Path, command: Option<&str>) -> Result<(UserFile, String)> {
@@ -34,7 +33,7 @@ pub(super) fn keep_out_of_git(here: &Path) -> Result<()> {
     let pattern = format!("\n/{FILE}\n");
     if !String::from_utf8_lossy(&patterns).contains(&pattern) {
         patterns.extend(pattern.bytes());
-        crate::commands::board::setup::replace_file(&exclude, &patterns, 0o644)?;
+        replace_file(&exclude, &patterns, 0o644)?;
     }
     Ok(())
 }
@@ -75,7 +74,8 @@ fn edited(text: &str, command: Option<&str>) -> Result<String> {
 
 /// The places of our hook's group, and of the hook in it.
 fn ours(groups: &Value) -> Option<[String; 2]> {
-    let is_ours = |hook: &Value| hook["command"].as_str().is_some_and(|command| command.ends_with(OURS));
+    let runs_us = |command: &str| command.contains(" board --") && command.ends_with(" hooks claude-code");
+    let is_ours = |hook: &Value| hook["command"].as_str().is_some_and(runs_us);
     groups.as_array()?.iter().enumerate().find_map(|(place, group)| {
         Some([place, group["hooks"].as_array()?.iter().position(is_ours)?].map(|place| place.to_string()))
     })

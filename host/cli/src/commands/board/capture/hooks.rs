@@ -49,12 +49,12 @@ pub(super) fn run(site: &Site, flags: &BoardFlags, command: Command) -> Result<(
 
 fn install(site: &Site, flags: &BoardFlags, here: &Path, agent: String) -> Result<()> {
     let (trees, launch) = (git::work_trees(here)?, Launch::of(site)?);
-    let for_claude = launch.in_shell(&["--as", &agent, "board", "hooks", "claude-code"]);
+    let for_claude = launch.in_shell(&["--as", &agent, "hooks", "claude-code"]);
     let settings = trees.iter().map(|tree| claude_settings::with(tree, Some(&for_claude)));
     let settings = settings.collect::<Result<Vec<_>>>()?;
     // This checks the name, and compiles the plugin now and not during the first commit.
     Board::open(&Site { identity: Some(agent), ..site.clone() }, flags)?.act("session.current", json!({}))?;
-    for hook in git_hook::install(here, &trees, &launch.in_shell(&["board", "hooks", "post-commit"]))? {
+    for hook in git_hook::install(here, &trees, &launch.in_shell(&["hooks", "post-commit"]))? {
         say(&format!("Git hook: {}", hook.display()))?;
     }
     claude_settings::keep_out_of_git(here)?;

@@ -24,7 +24,7 @@ impl Launch {
             env.push(("WITMOOT_CACHE_DIR", spelled(&cache)?));
         }
         match site.chosen_project()? {
-            Some(project) if site.board_dir.is_some() || variable("WITMOOT_DIR").is_some() => {
+            Some(project) if site.board_store().is_some() || variable("WITMOOT_DIR").is_some() => {
                 env.push(("WITMOOT_DIR", spelled(&project.dir)?));
             }
             Some(project) => args.extend(["--project".to_owned(), project.name]),
@@ -33,9 +33,11 @@ impl Launch {
         Ok(Self { program, args, env })
     }
 
+    /// A `board` command. That word comes first, where the binary takes it under any of its names.
     pub(crate) fn in_shell(&self, more: &[&str]) -> String {
         let variables = self.env.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-        let words = [&self.program].into_iter().chain(&self.args).map(String::as_str).chain(more.iter().copied());
+        let words = [self.program.as_str(), "board"].into_iter().chain(self.args.iter().map(String::as_str));
+        let words = words.chain(more.iter().copied());
         variables.chain(words.map(quoted)).collect::<Vec<_>>().join(" ")
     }
 }

@@ -84,7 +84,8 @@ pub(crate) fn run(site: &Site, flags: Option<&BoardFlags>, command: Command) -> 
             let client = client.unwrap_or_else(|| Client::detect(&folder));
             let mut entry = Entry::new(&site, flags, client, root.as_deref(), args)?;
             let path = client.file(&folder)?;
-            let merged = write.then(|| entry.plan(path.clone(), !path.starts_with(&folder))).transpose()?;
+            let is_shared = path.ancestors().take(3).all(|above| above != folder);
+            let merged = write.then(|| entry.plan(path.clone(), is_shared)).transpose()?;
             say(&format!("Client: {}\nProject: {}", client.id(), site.project()?.name))?;
             say(&format!("\n# Add to: {}\n{}", path.display(), entry.merged_into("")?))?;
             if !no_probe {
