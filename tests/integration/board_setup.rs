@@ -87,6 +87,9 @@ fn each_clients_configuration_reaches_this_project_from_anywhere() {
     assert_eq!(actors(&witmoot, &[]), ["claude", "vscode", "windsurf", "gemini", "codex", "cursor", "claude-code"]);
     let entry = &witmoot.json(&["board", "mcp-config"])["mcpServers"]["blackboard"];
     assert_eq!(call_tool(entry, "board_explain", &json!({}))["commit"]["subject"], "Start");
+    let event = json!({ "type": "file", "path": witmoot.path("cart.ts").canonicalize().unwrap() });
+    assert_eq!(call_tool(entry, "board_ingest", &json!({ "content": event.to_string() }))["files"], 1);
+    assert_eq!(witmoot.json(&["call", "board.file.list", "{}"])["files"][0]["path"], "cart.ts");
 }
 
 #[test]

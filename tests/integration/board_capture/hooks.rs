@@ -130,6 +130,21 @@ fn edits_that_are_committed_in_parts_count_for_each() {
 }
 
 #[test]
+fn an_amend_takes_an_edit_and_a_rebase_does_not() {
+    let (witmoot, root) = hooked();
+    witmoot.write("cart.ts", "export const total = 12;\n");
+    assert_eq!(commit(&witmoot, &root), [""; 0]);
+    claude_writes(&root, "cart.ts", "export\n");
+    let attributions = |args: &[&str]| {
+        git(&root, args);
+        await_hook(&root);
+        call(&witmoot, "git.explain", &json!({}))["attributions"].as_array().unwrap().len()
+    };
+    assert_eq!(attributions(&["rebase", "--autostash", "--force-rebase", "HEAD~1"]), 0);
+    assert_eq!(attributions(&["commit", "--all", "--amend", "--no-edit"]), 1);
+}
+
+#[test]
 fn an_edit_belongs_to_its_work_tree() {
     let (witmoot, root) = hooked();
     git(&root, &["worktree", "add", "../other"]);
