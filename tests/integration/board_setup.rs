@@ -54,7 +54,8 @@ fn call_tool(entry: &Value, name: &str, arguments: &Value) -> Value {
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
     command.envs(entry["env"].as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut requests, mut replies) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let (mut requests, mut replies) =
+        (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
     let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
     writeln!(requests, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello })).unwrap();
     replies.next().unwrap().unwrap();
@@ -86,6 +87,9 @@ fn each_clients_configuration_reaches_this_project_from_anywhere() {
     assert_eq!(actors(&witmoot, &[]), ["claude", "vscode", "windsurf", "gemini", "codex", "cursor", "claude-code"]);
     let entry = &witmoot.json(&["board", "mcp-config"])["mcpServers"]["blackboard"];
     assert_eq!(call_tool(entry, "board_explain", &json!({}))["commit"]["subject"], "Start");
+    let event = json!({ "type": "file", "path": witmoot.path("cart.ts").canonicalize().unwrap() });
+    assert_eq!(call_tool(entry, "board_ingest", &json!({ "content": event.to_string() }))["files"], 1);
+    assert_eq!(witmoot.json(&["call", "board.file.list", "{}"])["files"][0]["path"], "cart.ts");
 }
 
 #[test]
