@@ -1,13 +1,13 @@
 //! Drives the real `witmoot` binary. `./just test` builds the components that some of these install.
 
 mod authoring;
-mod capabilities;
 mod board;
 mod board_capture;
 mod board_commands;
 mod board_gate;
 mod board_setup;
 mod board_sharing;
+mod capabilities;
 mod custody;
 mod dispatch;
 mod distribution;
