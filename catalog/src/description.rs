@@ -1,10 +1,11 @@
 //! A plugin as the catalog knows it: its manifest, joined to its WIT.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use heck::ToLowerCamelCase;
 use wit_parser::{Interface, Resolve, WorldItem, WorldKey};
 
+use crate::manifest::OperationTraits;
 use crate::reflect::Reflector;
 use crate::{Function, Invalid, Kind, Manifest, Role, fold, invalid, nearest};
 
@@ -51,16 +52,22 @@ impl Description {
         let world = &resolve.worlds[resolve.select_world(&[package], None).map_err(unreadable)?];
         let mut reflector = Reflector::new(&resolve, manifest.enum_case);
 
+        let traits: HashMap<_, _> = manifest.operations.iter().map(|(name, traits)| (fold(name), traits)).collect();
         let mut operations = Vec::new();
         for (key, item) in &world.exports {
             let export = resolve.name_world_key(key);
             match item {
                 WorldItem::Function(function) if export != WIZER_EXPORT => {
-                    operations.push(Operation::new(&manifest, None, reflector.function(function)?));
+                    operations.push(Operation::new(&manifest, &traits, None, reflector.function(function)?));
                 }
                 WorldItem::Interface { id, .. } if !is_toolchains(&export, &resolve.interfaces[*id]) => {
                     for function in resolve.interfaces[*id].functions.values() {
-                        operations.push(Operation::new(&manifest, Some(&export), reflector.function(function)?));
+                        operations.push(Operation::new(
+                            &manifest,
+                            &traits,
+                            Some(&export),
+                            reflector.function(function)?,
+                        ));
                     }
                 }
                 _ => {}
@@ -111,8 +118,8 @@ impl Description {
             return Err(invalid!("two exports would both be called `{}`; rename one", twin.name));
         }
         let local_names = || self.operations.iter().filter_map(|operation| Some(operation.name.split_once('.')?.1));
-        let mut declared = self.manifest.operations.keys();
-        if let Some(unknown) = declared.find(|name| !local_names().any(|local| fold(local) == fold(name))) {
+        let exported: BTreeSet<_> = local_names().map(fold).collect();
+        if let Some(unknown) = self.manifest.operations.keys().find(|name| !exported.contains(&fold(name))) {
             let meant = nearest(unknown, local_names()).unwrap_or_default();
             return Err(invalid!(
                 "the manifest describes the operation {unknown:?}, which is not exported; did you mean {meant:?}?"
@@ -123,14 +130,18 @@ impl Description {
 }
 
 impl Operation {
-    fn new(manifest: &Manifest, export: Option<&str>, function: Function) -> Self {
+    fn new(
+        manifest: &Manifest,
+        traits: &HashMap<String, &OperationTraits>,
+        export: Option<&str>,
+        function: Function,
+    ) -> Self {
         let interface = export.and_then(|export| without_version(export).rsplit('/').next());
         let namespace = interface.filter(|name| *name != manifest.name);
         let path = namespace.into_iter().chain([&*function.wit_name]).map(|part| part.to_lower_camel_case());
         let local_name = path.collect::<Vec<_>>().join(".");
 
-        let traits = manifest.operations.iter().find(|(name, _)| fold(name) == fold(&local_name));
-        let traits = traits.map(|(_, traits)| traits.clone()).unwrap_or_default();
+        let traits = traits.get(&fold(&local_name)).map(|traits| (*traits).clone()).unwrap_or_default();
         let kind = traits.kind.unwrap_or(if manifest.collections.is_empty() { Kind::Waits } else { Kind::Write });
         let tags = [&*manifest.name].into_iter().chain(interface).map(str::to_owned);
         let tags: indexmap::IndexSet<String> = tags.chain(manifest.tags.iter().cloned()).chain(traits.tags).collect();

@@ -5,7 +5,11 @@ const LONGEST_COMPARED: usize = 200;
 
 /// A name without its letter case and separators, so that `parent_id` equals `parentId`.
 pub fn fold(name: &str) -> String {
-    name.chars().filter(|c| !matches!(c, '-' | '_' | ' ')).flat_map(char::to_lowercase).collect()
+    let mut folded = String::with_capacity(name.len());
+    for c in name.chars().filter(|c| !matches!(c, '-' | '_' | ' ')) {
+        if c.is_ascii() { folded.push(c.to_ascii_lowercase()) } else { folded.extend(c.to_lowercase()) }
+    }
+    folded
 }
 
 /// The candidate that `name` was most likely meant to be.

@@ -150,10 +150,21 @@ impl Site {
     }
 
     pub(crate) fn start(&self, args: &RunArgs) -> Result<Running> {
-        self.start_in(self.project()?, args, |_| ())
+        self.host(self.project()?, args, |_| (), false)
     }
 
-    pub(crate) fn start_in(&self, project: Project, args: &RunArgs, adjust: fn(&mut Limits)) -> Result<Running> {
+    /// For a command that makes only a few calls, to one plugin.
+    pub(crate) fn start_for(
+        &self,
+        plugin: &str,
+        project: Project,
+        args: &RunArgs,
+        adjust: fn(&mut Limits),
+    ) -> Result<Running> {
+        self.host(project, args, adjust, true).inspect(|host| host.0.read_ahead(plugin))
+    }
+
+    fn host(&self, project: Project, args: &RunArgs, adjust: fn(&mut Limits), is_brief: bool) -> Result<Running> {
         let mut limits = config::limits(&self.home)?;
         if let Some(timeout) = &args.timeout {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;
@@ -161,8 +172,17 @@ impl Site {
         adjust(&mut limits);
         let (home, cache_dir) = (self.home.clone(), cache_dir());
         let persona = preset_persona();
-        Host::new(Setup { home, project, cache_dir, limits, script_engine: SCRIPT_ENGINE, built_in: BUILT_IN, persona })
-            .map(Running)
+        Host::new(Setup {
+            home,
+            project,
+            cache_dir,
+            limits,
+            script_engine: SCRIPT_ENGINE,
+            built_in: BUILT_IN,
+            persona,
+            is_brief,
+        })
+        .map(Running)
     }
 }
 

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 use witmoot_store::{create_private_dir, write_atomically};
@@ -17,6 +18,8 @@ pub(crate) struct CompileCache {
     engine: Engine,
     /// None if there is no folder that can be trusted.
     folder: Option<PathBuf>,
+    /// With its file.
+    read_ahead: Mutex<Option<(PathBuf, Component)>>,
 }
 
 impl CompileCache {
@@ -25,7 +28,14 @@ impl CompileCache {
             let checked = create_private_dir(folder).and_then(|()| check_private(folder));
             checked.inspect_err(|error| tracing::warn!("not caching code in {}: {error}", folder.display())).is_ok()
         };
-        Self { engine, folder: folder.filter(usable) }
+        Self { engine, folder: folder.filter(usable), read_ahead: Mutex::default() }
+    }
+
+    /// Keeps the component for the next [`load`](Self::load), if it has been compiled.
+    pub(crate) fn read_ahead(&self, digest: &str) {
+        let mut kept = self.read_ahead.lock();
+        let path = self.folder.as_ref().map(|folder| self.file(folder, digest));
+        *kept = path.and_then(|path| self.read(&path).map(|component| (path, component)));
     }
 
     /// The component with this digest. Only if it has not been compiled before is `source` asked for.
@@ -35,10 +45,9 @@ impl CompileCache {
         source: impl FnOnce() -> wasmtime::Result<Source>,
     ) -> wasmtime::Result<Component> {
         let Some(folder) = &self.folder else { return Component::from_binary(&self.engine, source()?.as_ref()) };
-        let mut settings = DefaultHasher::new();
-        self.engine.precompile_compatibility_hash().hash(&mut settings);
-        let path = folder.join(format!("{digest}-{:016x}.cwasm", settings.finish()));
-        if let Some(component) = self.read(&path) {
+        let path = self.file(folder, digest);
+        let kept = self.read_ahead.lock().take_if(|(file, _)| *file == path);
+        if let Some(component) = kept.map(|(_, component)| component).or_else(|| self.read(&path)) {
             return Ok(component);
         }
         // Of several processes that start together, one compiles and the others wait for it.
@@ -55,6 +64,12 @@ impl CompileCache {
         }
         // Mapped from its file, the code costs no memory until it runs.
         Ok(self.read(&path).unwrap_or(component))
+    }
+
+    fn file(&self, folder: &Path, digest: &str) -> PathBuf {
+        let mut settings = DefaultHasher::new();
+        self.engine.precompile_compatibility_hash().hash(&mut settings);
+        folder.join(format!("{digest}-{:016x}.cwasm", settings.finish()))
     }
 
     /// None for a file that is absent, damaged or someone else's.

@@ -44,8 +44,13 @@ pub(crate) fn pooled(limits: &Limits) -> wasmtime::Result<Engine> {
     }
     Engine::new(config(limits).allocation_strategy(pool)).or_else(|error| {
         tracing::warn!("sandboxes will start more slowly, as address space for a pool is lacking: {error}");
-        Engine::new(&config(limits))
+        unpooled(limits)
     })
+}
+
+/// Reserving a pool and giving it back takes longer than a few calls do.
+pub(crate) fn unpooled(limits: &Limits) -> wasmtime::Result<Engine> {
+    Engine::new(&config(limits))
 }
 
 /// For code that runs once: it compiles several times faster.

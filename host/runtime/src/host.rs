@@ -40,6 +40,8 @@ pub struct Setup {
     pub script_engine: Component,
     pub built_in: &'static [Component],
     pub persona: Option<Persona>,
+    /// Whether it will make only a few calls, so that starting quickly matters more than each of them.
+    pub is_brief: bool,
 }
 
 /// A component inside the binary. Its digest comes with it, so that starting hashes nothing.
@@ -84,8 +86,8 @@ struct Awaited(Option<Arc<Run>>);
 impl Host {
     /// Compiles nothing and opens no store.
     pub fn new(setup: Setup) -> anyhow::Result<Self> {
-        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona } = setup;
-        let engine = engine::pooled(&limits)?;
+        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona, is_brief } = setup;
+        let engine = if is_brief { engine::unpooled(&limits)? } else { engine::pooled(&limits)? };
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             // Enough that no run ever waits for a thread that another run holds.
@@ -124,6 +126,17 @@ impl Host {
     pub fn warm_up(&self) {
         let host = self.0.clone();
         self.0.threads.spawn_blocking(move || Programs::prepare_engine(&host));
+    }
+
+    /// Starts loading a plugin's compiled code, while the first call to it is still reading its WIT.
+    pub fn read_ahead(&self, plugin: &str) {
+        let (host, plugin) = (self.0.clone(), plugin.to_owned());
+        self.0.threads.spawn_blocking(move || {
+            if let Some(code) = host.registry().ok().as_ref().and_then(|registry| registry.code_of(&plugin)) {
+                host.cache.read_ahead(code);
+            }
+            host.plugin_linker().ok();
+        });
     }
 
     /// Runs a script. Dropping the future stops it.

@@ -71,7 +71,8 @@ pub(crate) fn search(site: &Site, args: SearchArgs) -> Result<ExitCode> {
 }
 
 pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
-    let host = site.start(&args.run)?;
+    let plugin = args.operation.split('.').next().unwrap_or_default();
+    let host = site.start_for(plugin, site.project()?, &args.run, |_| ())?;
     let arguments = match args.arguments.as_str() {
         "-" => text_up_to(Path::new("-"), input::read_up_to(Path::new("-"), host.0.limits().input)?, host.0.limits())?,
         _ => args.arguments,

@@ -94,6 +94,11 @@ impl Registry {
         self.slots.get(&fold(name)).map(|slot| slot.runnable())
     }
 
+    /// What names a plugin's code in the compile cache.
+    pub(crate) fn code_of(&self, name: &str) -> Option<&str> {
+        Some(self.slots.get(&fold(name))?.source.code())
+    }
+
     /// A plugin that has been loaded already.
     pub(crate) fn loaded(&self, name: &str) -> Option<Arc<Plugin>> {
         self.slots.get(&fold(name))?.plugin.get().cloned()

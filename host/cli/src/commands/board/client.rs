@@ -86,7 +86,7 @@ impl Board {
         let project = site.project()?;
         Ok(Self {
             caller: site.runner(&args, Role::Operator)?,
-            host: site.start_in(project.clone(), &args, adjust)?,
+            host: site.start_for("board", project.clone(), &args, adjust)?,
             project,
             is_in_named_dir: site.board_store().is_some(),
             named_dir: site.board_dir,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use witmoot_runtime::sandbox::quote;
 
 use crate::site::{Site, cache_dir, variable};
 
@@ -35,10 +36,10 @@ impl Launch {
 
     /// A `board` command. That word comes first, where the binary takes it under any of its names.
     pub(crate) fn in_shell(&self, more: &[&str]) -> String {
-        let variables = self.env.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
+        let variables = self.env.iter().map(|(name, value)| format!("{name}={}", quote(value)));
         let words = [self.program.as_str(), "board"].into_iter().chain(self.args.iter().map(String::as_str));
         let words = words.chain(more.iter().copied());
-        variables.chain(words.map(quoted)).collect::<Vec<_>>().join(" ")
+        variables.chain(words.map(quote)).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -46,9 +47,4 @@ pub(super) fn spelled(path: &Path) -> Result<String> {
     let path = std::path::absolute(path)?;
     let text = path.to_str().with_context(|| format!("{} is not UTF-8, so no client can name it", path.display()))?;
     Ok(text.to_owned())
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
