@@ -73,3 +73,30 @@ fn a_javascript_plugin_imports_a_built_in_with_no_copy_of_its_wit() {
     witmoot.ok(&["plugin", "remove", "counter"]);
     assert_mentions(&witmoot.error("tb.counter.count()"), &["has been removed"]);
 }
+
+#[test]
+fn text_may_start_with_a_dash_and_a_misspelt_flag_is_still_refused() {
+    let witmoot = Witmoot::new();
+    witmoot.ok(&["board", "decision", "- one point", "--why", "--force was needed"]);
+    let decision = &witmoot.json(&["call", "board.decision.list"])["decisions"][0];
+    assert_eq!([&decision["title"], &decision["rationale"]], ["- one point", "--force was needed"]);
+    assert_mentions(&witmoot.refused(&["board", "note", "--txet"]), &["unexpected argument"]);
+}
+
+#[test]
+fn a_repository_that_has_moved_is_told_of_its_old_board() {
+    let witmoot = Witmoot::new();
+    assert!(
+        std::process::Command::new("git")
+            .args(["init", "--quiet"])
+            .arg(witmoot.path("old"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let note_in =
+        |folder| witmoot.command(&["board", "note", "hello"]).current_dir(witmoot.path(folder)).output().unwrap();
+    assert_eq!(note_in("old").stderr, b"");
+    std::fs::rename(witmoot.path("old"), witmoot.path("new")).unwrap();
+    assert_mentions(&String::from_utf8_lossy(&note_in("new").stderr), &["no board yet", "`--project old-"]);
+}

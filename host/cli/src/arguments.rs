@@ -4,22 +4,23 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser};
 
 use crate::{Cli, Command};
 
 /// The error is the status to exit with. The help, the version or the mistake has been printed.
 pub(crate) fn parse(words: Vec<OsString>) -> Result<Cli, ExitCode> {
     let words = without_alias(words);
-    let mut cli = Cli::try_parse_from(&words).map_err(|error| {
-        error.print().ok();
-        match error.exit_code() {
-            0 => ExitCode::SUCCESS,
-            // Blackboard's scripts know only 0 and 1, and to a hook of Claude Code, 2 means "block the agent".
-            _ if is_for_board(&words) => ExitCode::FAILURE,
-            _ => ExitCode::from(2),
-        }
-    })?;
+    let mut cli =
+        Cli::try_parse_from(&words).or_else(|error| with_dashed_text(&words).ok_or(error)).map_err(|error| {
+            error.print().ok();
+            match error.exit_code() {
+                0 => ExitCode::SUCCESS,
+                // Blackboard's scripts know only 0 and 1, and to a hook of Claude Code, 2 means "block the agent".
+                _ if is_for_board(&words) => ExitCode::FAILURE,
+                _ => ExitCode::from(2),
+            }
+        })?;
     // After `task add`, `--project` is the task's. The parser gives one value to every flag of that name.
     if let Command::Board(board) = &mut cli.command
         && let Some(project_of_task) = board.project_of_new_task()
@@ -30,6 +31,20 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Cli, ExitCode> {
         (cli.site.project, *project_of_task) = (project_flag(before), project_flag(after));
     }
     Ok(cli)
+}
+
+/// Reads again a command line with text such as "- a point", which has a space and so is no flag.
+fn with_dashed_text(words: &[OsString]) -> Option<Cli> {
+    fn lenient(command: clap::Command) -> clap::Command {
+        let takes_one = |arg: &Arg| arg.get_action().takes_values() && arg.get_num_args().is_none();
+        command
+            .mut_args(|arg| if takes_one(&arg) { arg.allow_hyphen_values(true) } else { arg })
+            .mut_subcommands(lenient)
+    }
+    let is_text =
+        |word: &OsString| word.to_str().is_some_and(|it| it.starts_with('-') && it.contains(char::is_whitespace));
+    let matches = words.iter().any(is_text).then(|| lenient(Cli::command()).try_get_matches_from(words))?;
+    Cli::from_arg_matches(&matches.ok()?).ok()
 }
 
 fn without_alias(mut words: Vec<OsString>) -> Vec<OsString> {

@@ -120,3 +120,17 @@ fn bad_input_is_refused_and_nothing_is_written() {
     assert!(!witmoot.home().join("projects").exists());
     assert_mentions(&ingest(&witmoot, "generic", sample("codex.jsonl")), &["Nothing was found", "--format"]);
 }
+
+#[test]
+fn a_transcript_that_only_starts_like_another_is_not_taken_for_it() {
+    let witmoot = in_repository();
+    let day = |notes: &[&str]| {
+        let notes = notes.iter().map(|text| json!({ "type": "note", "text": text }));
+        let events = serde_json::Value::from_iter([json!({ "type": "file", "path": "a.ts" })].into_iter().chain(notes));
+        ingest(&witmoot, "generic", events.to_string())
+    };
+    assert_mentions(&day(&["Monday"]), &["1 file(s), 0 decision(s), 1 note(s)"]);
+    assert_mentions(&day(&["Tuesday"]), &["1 file(s), 0 decision(s), 1 note(s)"]);
+    assert_mentions(&day(&["Tuesday"]), &["0 file(s), 0 decision(s), 0 note(s)"]);
+    assert_mentions(&day(&["Tuesday", "Later"]), &["0 file(s), 0 decision(s), 1 note(s)"]);
+}

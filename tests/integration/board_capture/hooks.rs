@@ -224,3 +224,29 @@ fn an_agent_cannot_mark_its_edits_as_committed() {
     let error = witmoot.error("async () => tb.board.ingest.settle({ commit: 'HEAD', changes: [], unfinished: [] })");
     assert_mentions(&error, &["operator"]);
 }
+
+#[test]
+fn an_edit_follows_its_file_to_a_new_name() {
+    let (witmoot, root) = hooked();
+    claude_writes(&root, "new.ts", BY_CLAUDE);
+    fs::rename(root.join("new.ts"), root.join("renamed.ts")).unwrap();
+    witmoot.write("by-hand.ts", "export const tax = 1;\n");
+    assert_eq!(commit(&witmoot, &root), ["claude-code renamed.ts"]);
+
+    claude_writes(&root, "by-hand.ts", "export const tax = 1;\nlet rate;\n");
+    git(&root, &["mv", "by-hand.ts", "tax.ts"]);
+    assert_eq!(commit(&witmoot, &root), ["claude-code tax.ts"]);
+}
+
+#[test]
+fn the_hooks_take_the_name_that_the_mcp_server_has() {
+    let witmoot = in_repository();
+    witmoot.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"blackboard": {"command": "npx", "env": {"OCTOBOARD_AGENT": "claude"}}}}"#,
+    );
+    assert_mentions(&witmoot.ok(&["board", "quickstart", "--no-probe", "--client", "claude-code"]), &[r#": "claude""#]);
+    witmoot.ok(&["board", "hooks", "install"]);
+    claude_writes(&witmoot.path(""), "cart.ts", BY_CLAUDE);
+    assert_eq!(commit(&witmoot, &witmoot.path("")), ["claude cart.ts"]);
+}

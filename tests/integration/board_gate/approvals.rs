@@ -170,3 +170,42 @@ fn a_redacted_rejection_still_blocks() {
     repo.assert_blocks(&[&commit]);
     repo.assert_blocks(&[&repo.rebase()]);
 }
+
+#[test]
+fn a_rejected_squash_takes_the_approvals_of_its_parts_with_it() {
+    let repo = Repo::new();
+    repo.approve(&repo.ai_commit("parser.js", PARSER));
+    let last = repo.ai_commit("policy.js", POLICY);
+    repo.approve(&last);
+    repo.review(&repo.squash(), "ada", "rejected");
+    repo.git(&["reset", "--hard", &last]);
+    repo.assert_blocks(&[&last]);
+    repo.approve(&last);
+    repo.assert_blocks(&[]);
+}
+
+#[test]
+fn a_branch_that_merged_its_base_keeps_its_approvals_in_a_squash() {
+    let repo = Repo::new();
+    let first = repo.ai_commit("parser.js", PARSER);
+    repo.advance_main("other.js", "elsewhere();\n");
+    repo.git(&["merge", "--no-edit", "main"]);
+    repo.approve(&repo.ai_commit("policy.js", POLICY));
+    repo.assert_blocks(&[&repo.squash()]);
+    repo.approve(&first);
+    repo.assert_blocks(&[]);
+}
+
+#[test]
+fn an_objection_blocks_any_commit_until_its_author_lifts_it_in_any_letter_case() {
+    let repo = Repo::new();
+    let by_hand = repo.commit("policy.js", POLICY);
+    repo.review(&by_hand, "Bob", "changes-requested");
+    repo.assert_blocks(&[&by_hand]);
+    repo.review(&by_hand, "bob", "approved");
+    repo.assert_blocks(&[]);
+    assert_mentions(
+        &repo.call("gate.check", json!({"verifyChain": true}))["warnings"].to_string(),
+        &["were not checked"],
+    );
+}

@@ -184,3 +184,17 @@ fn blackboards_records_get_fingerprints_whenever_their_commits_are_there() {
         repo.assert_blocks(&[&repo.amend("more.txt", "Added after the approval.\n")]);
     }
 }
+
+#[test]
+fn work_is_followed_through_a_formatter_and_through_a_rename_with_an_edit() {
+    let lines = |style: &dyn Fn(u32) -> String| (1..=6).map(style).collect::<String>();
+    let written = lines(&|n| format!("export const handler_{n} = respond('route-{n}', request)\n"));
+    let repo = Repo::new();
+    let original = repo.ai_commit("routes.js", &written);
+    repo.commit("routes.js", &lines(&|n| format!("export const handler_{n} = respond(\"route-{n}\", request,);\n")));
+    repo.assert_blocks(&[&repo.squash()]);
+
+    repo.git(&["reset", "--hard", &original]);
+    repo.git(&["mv", "routes.js", "paths.js"]);
+    repo.assert_blocks(&[&repo.amend("paths.js", written.replace("route-1", "first"))]);
+}

@@ -21,6 +21,8 @@ const COMMIT_SAMPLE: usize = 8_192;
 const LEAST_SAMPLE: usize = 4;
 /// Lines by which a trace is looked up from another file.
 const INDEXED_LINES: usize = 8;
+/// Lines by which a file is known under another name in an amended commit.
+const KIN_LINES: usize = 3;
 /// The most that the store indexes for one record.
 const MAX_KEYS: usize = 1_000;
 const EMPTY_BLOBS: [&str; 2] = ["e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda118543"];
@@ -105,6 +107,10 @@ impl Trace {
         let (who, when, what) = (&commit.author_email, &commit.authored_at, &commit.subject);
         let mut kin = vec![mark("commit", &[who, when, what, path], &[])];
         kin.extend((!edit.is_empty()).then(|| mark("commit", &[who, when, what], &edit)));
+        // An amend may also rename the file and edit it.
+        let worded = changed.iter().filter(|line| line.kind == LineKind::Added && line.letters > 0);
+        let sample = sorted(worded.map(|line| line.loose).collect()).into_iter().take(KIN_LINES);
+        kin.extend(sample.map(|line| mark("commit line", &[who, when, what], &[line])));
         let is_opaque = changed.is_empty() && !EMPTY_BLOBS.iter().any(|empty| new_blob.starts_with(empty));
         kin.extend(
             (before.is_none() && (is_opaque || !distinctive.is_empty())).then(|| mark("file", &[new_blob], &[])),
@@ -115,10 +121,12 @@ impl Trace {
     }
 
     fn encode(&self, sample: usize) -> String {
-        let list = |marks: &[Mark]| {
-            BASE64.encode(marks.iter().take(sample).flat_map(|it| it.to_be_bytes()).collect::<Vec<_>>())
+        let list = |marks: &[Mark], most: usize| {
+            BASE64.encode(marks.iter().take(most).flat_map(|it| it.to_be_bytes()).collect::<Vec<_>>())
         };
-        [list(&[self.path, self.exact]), list(&self.kin), list(&self.places), list(&self.lines)].join(".")
+        let whole = |marks: &[Mark]| list(marks, marks.len());
+        [whole(&[self.path, self.exact]), whole(&self.kin), list(&self.places, sample), list(&self.lines, sample)]
+            .join(".")
     }
 
     fn decode(text: &str) -> Option<Self> {

@@ -47,7 +47,10 @@ pub(super) fn check(policy: &Policy) -> Result<GateResult> {
         detail: "this shallow clone hides the history before it; run `git fetch --unshallow`".into(),
     }));
     let (ok, checked) = (violations.is_empty(), scope.subjects.len() as u32);
-    Ok(GateResult { ok, violations, chain, checked, warnings: scope.warnings })
+    let mut warnings = scope.warnings;
+    warnings
+        .extend((!rules.reviews_ai).then(|| "Reviews were not checked. Add --require-human-review for that.".into()));
+    Ok(GateResult { ok, violations, chain, checked, warnings })
 }
 
 /// A store that does not exist reads as an empty one, which must not pass for an intact one.
@@ -90,9 +93,13 @@ impl Rules {
             };
             violations.push(violation(ViolationKind::Unattributed, detail.into()));
         }
-        if self.reviews_all || (self.reviews_ai && by_ai.is_some()) {
+        if self.reviews_ai {
             let why = match reviews.standing(subject)? {
                 Standing::Approved => return Ok(violations),
+                // A person's objection counts against any commit, even one that needs no approval.
+                Standing::Unsigned | Standing::Unreviewed if !self.reviews_all && by_ai.is_none() => {
+                    return Ok(violations);
+                }
                 Standing::Objected { reviewer, outcome } => {
                     let what = if outcome == Outcome::Rejected { "rejected it" } else { "requested changes" };
                     format!(": {} {what}", input::excerpt(&reviewer))

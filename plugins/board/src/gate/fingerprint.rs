@@ -16,7 +16,7 @@ const SQUASHED: u32 = 25;
 const LANDMARK_LETTERS: u32 = 4;
 const CONTEXT_LINES: usize = 3;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Fingerprint {
     /// Paths, modes, and every edit byte for byte with its neighbours. Empty if nothing changed.
     patch: String,
@@ -28,7 +28,8 @@ pub(crate) struct Fingerprint {
 /// What a review's `change` holds.
 pub(crate) struct Reviewed {
     pub(super) own: Fingerprint,
-    /// For each of the commit's nearest ancestors: its change, and the sum of all from it to the commit.
+    /// For each of the commit's nearest ancestors: its change, and the sum of all from it to the commit, which is
+    /// empty if no squash can start there.
     squashes: Vec<(Fingerprint, Fingerprint)>,
 }
 
@@ -86,20 +87,41 @@ impl Reviewed {
     pub(super) fn of(commit: &Commit) -> Result<Self> {
         let own = Fingerprint::of(&history::changes(commit)?);
         let run = git::log(&Selection::Range(commit.id.clone()), SQUASHED)?;
-        let mut earlier: Vec<_> = run.iter().take_while(|it| it.parents.len() == 1 && !it.cut).skip(1).collect();
+        let straight = run.iter().take_while(|it| it.parents.len() == 1 && !it.cut).count();
+        let mut earlier: Vec<_> =
+            run[..straight].iter().skip(1).map(|it| (it.id.clone(), it.parents.first().cloned())).collect();
+        if let Some(merge) = run.get(straight) {
+            earlier.extend(Self::across(merge, &run[..straight], commit)?);
+        }
         while !earlier.is_empty() {
-            let since =
-                |it: &Commit, end: &Commit| Comparison { commit: end.id.clone(), base: it.parents.first().cloned() };
-            let asked: Vec<_> = earlier.iter().flat_map(|it| [since(it, it), since(it, commit)]).collect();
-            match git::changes(&asked, true) {
+            let members = earlier.iter().map(|(id, _)| Comparison { commit: id.clone(), base: None });
+            let bases = earlier.iter().filter_map(|(_, base)| base.clone());
+            let sums = bases.map(|base| Comparison { commit: commit.id.clone(), base: Some(base) });
+            match git::changes(&members.chain(sums).collect::<Vec<_>>(), true) {
                 Err(error) if history::is_too_large(&error) => earlier.truncate(earlier.len() / 2),
                 changes => {
-                    let pair = |[member, sum]: &[Vec<FileChange>; 2]| (Fingerprint::of(member), Fingerprint::of(sum));
-                    return Ok(Self { own, squashes: changes?.as_chunks().0.iter().map(pair).collect() });
+                    let mut members: Vec<_> = changes?.iter().map(|files| Fingerprint::of(files)).collect();
+                    let mut sums = members.split_off(earlier.len()).into_iter();
+                    let sums =
+                        earlier.iter().map(|(_, base)| base.as_ref().and_then(|_| sums.next()).unwrap_or_default());
+                    return Ok(Self { own, squashes: members.into_iter().zip(sums).collect() });
                 }
             }
         }
         Ok(Self::alone(own))
+    }
+
+    /// A branch that has merged its base is squashed onto that base, and only as a whole. So of its commits from the
+    /// merge back, the last alone has a base to be compared with.
+    fn across(merge: &Commit, later: &[Commit], commit: &Commit) -> Result<Vec<(String, Option<String>)>> {
+        let [_, base] = &merge.parents[..] else { return Ok(Vec::new()) };
+        let mut branch = git::log(&Selection::Range(format!("{base}..{}", commit.id)), SQUASHED + 1)?;
+        if branch.len() > SQUASHED as usize || branch.iter().any(|it| it.cut) {
+            return Ok(Vec::new());
+        }
+        branch.retain(|it| it.id != commit.id && later.iter().all(|later| later.id != it.id));
+        let count = branch.len();
+        Ok(branch.into_iter().zip(1..).map(|(it, number)| (it.id, (number == count).then(|| base.clone()))).collect())
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
@@ -112,8 +134,13 @@ impl Reviewed {
 
     /// What the index finds a review by.
     pub(crate) fn keys(&self) -> Vec<String> {
-        let changes = self.squashes.iter().map(|(_, sum)| sum).chain([&self.own]);
+        let changes = self.sums().chain([&self.own]);
         changes.filter(|change| !change.is_empty()).map(|change| change.patch.clone()).collect()
+    }
+
+    /// What squashing it with earlier commits would give.
+    pub(super) fn sums(&self) -> impl Iterator<Item = &Fingerprint> {
+        self.squashes.iter().map(|(_, sum)| sum).filter(|sum| !sum.is_empty())
     }
 
     /// The earlier changes that, squashed with the reviewed one, make `change`.

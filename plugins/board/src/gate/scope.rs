@@ -66,12 +66,15 @@ impl Scope {
         if present.is_empty() && !is_traced {
             return Self::by_id(&linked);
         }
-        let here = present.iter().map(|commit| &commit.id);
-        let found: HashSet<_> =
-            scope.subjects.iter().flat_map(Subject::each).map(|it| &it.commit).chain(here).collect();
-        let absent = linked.iter().filter(|id| !found.contains(id)).count();
+        let found: HashSet<_> = scope.subjects.iter().flat_map(Subject::each).map(|it| &it.commit).collect();
+        let elsewhere = present.iter().filter(|commit| !found.contains(&commit.id)).count();
+        let absent = linked.iter().filter(|id| !found.contains(id)).count().saturating_sub(elsewhere);
         scope.warnings.extend(
             (absent > 0).then(|| format!("{absent} attributed commit(s) are not in this repository in any form.")),
+        );
+        scope.warnings.extend(
+            (elsewhere > 0)
+                .then(|| format!("{elsewhere} attributed commit(s) are on no local branch, and were not checked.")),
         );
         Ok(scope)
     }

@@ -46,7 +46,9 @@ impl Reviews {
     }
 
     pub(super) fn standing(&self, subject: &Subject) -> Result<Standing> {
-        let own = self.judge(&self.of(Some(&subject.id), subject.fingerprint.as_ref())?);
+        let mut reviews = self.of(Some(&subject.id), subject.fingerprint.as_ref())?;
+        reviews.extend(self.objections_to_squashes(&reviews)?);
+        let own = self.judge(&in_order(reviews));
         if matches!(own, Standing::Approved | Standing::Objected { .. }) {
             return Ok(own);
         }
@@ -75,6 +77,20 @@ impl Reviews {
             reviews.extend(self.by_key(change)?.into_iter().filter(is_same));
         }
         Ok(in_order(reviews))
+    }
+
+    /// Else undoing a squash that was rejected would bring back the approvals of the very same work.
+    fn objections_to_squashes(&self, reviews: &[CommitReview]) -> Result<Vec<CommitReview>> {
+        let mut objections = Vec::new();
+        for run in reviews.iter().filter(|review| review.outcome == Outcome::Approved).filter_map(reviewed) {
+            for sum in run.sums() {
+                let of_squash = self.of(None, Some(sum))?;
+                if matches!(self.judge(&of_squash), Standing::Objected { .. }) {
+                    objections.extend(of_squash.into_iter().filter(|review| review.outcome != Outcome::Approved));
+                }
+            }
+        }
+        Ok(objections)
     }
 
     /// Each way in which the subject is a squash of a run of commits: a review of the last, and those of each.
@@ -121,7 +137,7 @@ impl Reviews {
 
     /// Who is taken to have given a review: a listed key, or where none are listed, a name.
     fn voice(&self, review: &CommitReview) -> Option<Vec<u8>> {
-        let Some(keys) = &self.keys else { return Some(review.reviewer.clone().into_bytes()) };
+        let Some(keys) = &self.keys else { return Some(review.reviewer.to_lowercase().into_bytes()) };
         statement::signer(review).ok().flatten().filter(|key| keys.contains(key)).map(|key| key.to_bytes().into())
     }
 }

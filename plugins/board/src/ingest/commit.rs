@@ -18,6 +18,8 @@ use witmoot_sdk::{Collection, Error, Result, catalog, time};
 pub(super) const EDITS: Collection<Edit> = Collection::new("edits");
 /// How many of a file's latest changes a commit is compared with.
 const CHANGES: usize = 200;
+/// How many of the board's latest changes a new file is compared with.
+const RECENT_CHANGES: usize = 1_000;
 
 #[derive(Default, Deserialize, Serialize)]
 pub(super) struct Edit {
@@ -46,10 +48,21 @@ pub(super) fn link(rev: &str, unfinished: &[String]) -> Result<Vec<Linked>> {
             by_agent.entry(change.agent_id.clone()).or_default().push(change);
         }
     }
+    let arrivals = files.iter().filter_map(|file| {
+        let path = &file.after.as_ref()?.path;
+        file.before.as_ref().is_none_or(|before| before.path != *path).then_some(path.as_str())
+    });
+    let mut moved = Vec::new();
+    for (change, path) in moved_into(arrivals, tree.as_deref())? {
+        moved.push((change.id.clone(), path));
+        let own = by_agent.entry(change.agent_id.clone()).or_default();
+        own.extend(own.iter().all(|held| held.id != change.id).then_some(change));
+    }
     let settle = |mut changes: Vec<FileChange>| {
         changes.sort_unstable_by_key(|change| change.seq);
         let changes = changes.into_iter().map(|change| change.id).collect();
-        let request = SettleRequest { commit: commit.id.clone(), changes, unfinished: unfinished.to_vec() };
+        let (commit, moved) = (commit.id.clone(), Some(moved.clone()));
+        let request = SettleRequest { commit, changes, unfinished: unfinished.to_vec(), moved };
         catalog::call("board.ingest.settle", &request)
     };
     by_agent.into_values().map(settle).collect()
@@ -80,6 +93,30 @@ fn held(commit: &Commit, tree: Option<&str>, path: &str, is_on_disk: bool) -> Re
     Ok(held)
 }
 
+/// A hook's uncommitted edits whose file has gone, each with the new file that holds most of its text.
+fn moved_into<'a>(arrivals: impl Iterator<Item = &'a str>, tree: Option<&str>) -> Result<Vec<(FileChange, String)>> {
+    let mut arrivals = arrivals.peekable();
+    let (mut strays, mut moved) = (Vec::new(), Vec::new());
+    if arrivals.peek().is_none() {
+        return Ok(moved);
+    }
+    for change in paging::first(FILE_CHANGES.by("age").descending(), RECENT_CHANGES)? {
+        let edit = EDITS.get(&change.id)?.unwrap_or_default();
+        let is_pending = edit.commit.is_none() && edit.tree.as_deref() == tree && !edit.traces.is_empty();
+        if is_pending && traces::is_gone(&change.path) {
+            strays.push((change, edit.traces));
+        }
+    }
+    while !strays.is_empty()
+        && let Some(path) = arrivals.next()
+    {
+        let content = traces::in_file(path).unwrap_or_default();
+        let is_here = |traces: &[u32]| 2 * traces.iter().filter(|it| content.contains(it)).count() >= traces.len();
+        moved.extend(strays.extract_if(.., |(_, traces)| is_here(traces)).map(|(change, _)| (change, path.to_owned())));
+    }
+    Ok(moved)
+}
+
 /// When the file was committed before this, if git can say.
 fn last_committed(commit: &Commit, path: &str) -> Option<String> {
     let earlier = git::file_history(path, 2).ok()?.into_iter().find(|touch| touch.commit != commit.id)?;
@@ -92,11 +129,13 @@ pub(super) fn settle(request: SettleRequest) -> Result<Linked> {
     for id in &request.changes {
         let change = input::find(&FILE_CHANGES, "file change", "file.list", id)?;
         let edit = EDITS.get(&change.id)?.unwrap_or_default();
+        let moved = request.moved.iter().flatten().find(|(moved, _)| moved == id);
+        let path = moved.map_or(change.path, |(_, path)| path.clone());
         latest = Some((change.agent_id, change.session_id, edit.model.clone()));
-        if !request.unfinished.contains(&change.path) {
+        if !request.unfinished.contains(&path) {
             EDITS.put(&change.id, &Edit { commit: Some(request.commit.clone()), ..edit })?;
         }
-        files.insert(change.path);
+        files.insert(path);
     }
     let (agent, session, model) = latest.ok_or_else(|| Error::invalid_argument("changes is empty. Name one."))?;
     let link = LinkRequest {

@@ -1,7 +1,7 @@
 //! Puts findings on the board, each once.
 
-use super::DIGEST_BYTES;
 use super::commit::{EDITS, Edit};
+use super::{DIGEST_BYTES, digest};
 use crate::actor::Actor;
 use crate::api::file::ChangeKind;
 use crate::api::ingest::{Finding, FindingKind, Tally};
@@ -30,8 +30,10 @@ pub(super) fn findings(mut findings: Vec<Finding>, agent: Option<String>, via: O
         }
     }
     let (mut tally, mut new) = (Tally { files: 0, decisions: 0, notes: 0, present: 0, skipped: 0 }, Vec::new());
+    let is_another = is_another_transcript(&findings)?;
     for finding in findings {
-        if remember(&finding.marks)? { new.push(finding) } else { tally.present += 1 }
+        let only_looks_alike = is_another && finding.kind == FindingKind::File && finding.by_position == Some(true);
+        if remember(&finding.marks)? || only_looks_alike { new.push(finding) } else { tally.present += 1 }
     }
     if new.is_empty() {
         Actor::peek(agent, via)?;
@@ -46,6 +48,20 @@ pub(super) fn findings(mut findings: Vec<Finding>, agent: Option<String>, via: O
         .payload(json!({ "files": files, "decisions": decisions, "notes": notes }))
         .append()?;
     Ok(tally)
+}
+
+/// One that has grown passes through the end of what was ingested. One that parts from it before that is another's.
+fn is_another_transcript(findings: &[Finding]) -> Result<bool> {
+    let (mut has_news, mut has_an_end, end) = (false, false, |mark: &String| digest(&["end", mark]));
+    let positional = findings.iter().filter(|finding| finding.by_position == Some(true));
+    let marks: Vec<_> = positional.flat_map(|finding| &finding.marks).collect();
+    for mark in &marks {
+        let is_known = INGESTED.contains(mark)?;
+        has_news |= !is_known;
+        has_an_end |= is_known && INGESTED.contains(&end(mark))?;
+    }
+    remember(marks.last().filter(|_| has_news).map(|mark| end(mark)).as_slice())?;
+    Ok(has_news && !has_an_end)
 }
 
 /// Tells whether any of the marks is new.

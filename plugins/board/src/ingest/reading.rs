@@ -109,8 +109,9 @@ impl Reading {
     ) {
         let what = crate::input::spelling((kind, change));
         self.trail = digest(&[&self.trail, &what, &text, rationale.as_deref().unwrap_or_default()]);
+        let by_position = (mark.is_none() && self.at.is_none()).then_some(true);
         let marks = vec![mark.unwrap_or_else(|| self.trail.clone())];
-        self.findings.push(Finding { kind, text, change, rationale, at: self.at.clone(), marks });
+        self.findings.push(Finding { kind, text, change, rationale, at: self.at.clone(), marks, by_position });
     }
 }
 

@@ -15,6 +15,10 @@ pub(super) fn in_file(path: &str) -> Option<HashSet<u32>> {
     Some(pairs(&String::from_utf8_lossy(&std::fs::read(&path).ok()?)).collect())
 }
 
+pub(super) fn is_gone(path: &str) -> bool {
+    !std::path::Path::new(&format!("{PROJECT}/{path}")).exists()
+}
+
 /// Empty for an edit that only removed text or changed punctuation.
 pub(super) fn of_edit(path: &str, before: &str, written: &str) -> Vec<u32> {
     let (old, now) = (pairs(before).collect::<HashSet<_>>(), in_file(path).unwrap_or_default());

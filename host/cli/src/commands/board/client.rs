@@ -84,6 +84,9 @@ impl Board {
         // or the home is not mounted, which would shut out git.
         let (site, args) = (site.for_board(flags.board.as_deref()), RunArgs::unrestricted());
         let project = site.project()?;
+        if project.root.is_some() && !Store::exists(&project.dir) {
+            point_out_moved_projects(&site);
+        }
         Ok(Self {
             caller: site.runner(&args, Role::Operator)?,
             host: site.start_for("board", project.clone(), &args, adjust)?,
@@ -158,4 +161,18 @@ fn in_commands(mut failure: Failure) -> Failure {
             failure.message.replace(&format!(" board.{operation}"), &format!(" `witmoot board {command}`"));
     }
     failure
+}
+
+/// A project is found by its folder's path, so a repository that has moved would start an empty board unnoticed.
+fn point_out_moved_projects(site: &Site) {
+    const MAX_NAMED: usize = 3;
+    let projects = site.home.projects().unwrap_or_default();
+    let moved =
+        projects.iter().filter_map(|project| Some((&project.name, project.root.as_ref().filter(|it| !it.exists())?)));
+    for (name, root) in moved.take(MAX_NAMED) {
+        crate::terminal::note(&format!(
+            "warning: this repository has no board yet. If it was at {}, its board is `--project {name}`.",
+            root.display()
+        ));
+    }
 }

@@ -106,7 +106,8 @@ fn blobs(header: &[u8]) -> Option<(String, String)> {
 
 fn hash(kind: LineKind, text: &[u8], has_ending: bool) -> Line {
     let exact = Sha256::new_with_prefix(text).chain_update(if has_ending { "\n" } else { "" }).finalize();
-    let loose = text.split(u8::is_ascii_whitespace).fold(Sha256::new(), |sum, word| sum.chain_update(word)).finalize();
+    let is_style = |byte: &u8| byte.is_ascii_whitespace() || b"'\"`;,".contains(byte);
+    let loose = text.split(is_style).fold(Sha256::new(), |sum, word| sum.chain_update(word)).finalize();
     let number = |digest: &[u8], index: usize| u64::from_be_bytes(digest.as_chunks().0[index]);
     Line {
         kind,

@@ -7,7 +7,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::{claude_hook, claude_settings, commit_hook, git, git_hook};
-use crate::commands::board::setup::Launch;
+use crate::commands::board::setup::{Jsonc, Launch, UserFile};
 use crate::commands::board::{Board, BoardFlags};
 use crate::project::current_work_tree;
 use crate::site::Site;
@@ -17,9 +17,9 @@ use crate::terminal::say;
 pub(crate) enum Command {
     /// Add a git hook and Claude Code hooks to this repository, beside any that it has
     Install {
-        /// The name that Claude Code has on the board
-        #[arg(long, default_value = claude_hook::AGENT, value_name = "NAME")]
-        agent: String,
+        /// The name that Claude Code has on the board [default: the one in .mcp.json, else claude-code]
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
     },
     /// Take those hooks out again
     #[command(alias = "remove")]
@@ -47,7 +47,8 @@ pub(super) fn run(site: &Site, flags: &BoardFlags, command: Command) -> Result<(
     }
 }
 
-fn install(site: &Site, flags: &BoardFlags, here: &Path, agent: String) -> Result<()> {
+fn install(site: &Site, flags: &BoardFlags, here: &Path, agent: Option<String>) -> Result<()> {
+    let agent = agent.or_else(|| configured_agent(here)).unwrap_or_else(|| claude_hook::AGENT.into());
     let (trees, launch) = (git::work_trees(here)?, Launch::of(site)?);
     let for_claude = launch.in_shell(&["--as", &agent, "hooks", "claude-code"]);
     let settings = trees.iter().map(|tree| claude_settings::with(tree, Some(&for_claude)));
@@ -63,6 +64,14 @@ fn install(site: &Site, flags: &BoardFlags, here: &Path, agent: String) -> Resul
         say(&format!("Claude Code hooks: {}", file.path.display()))?;
     }
     Ok(say("Commits are now attributed to the agents that edited their files. Restart Claude Code if it is running.")?)
+}
+
+/// The name that Claude Code's MCP server has, so that its hooks are not taken for a second agent.
+fn configured_agent(root: &Path) -> Option<String> {
+    let settings = Jsonc::parse(&UserFile::read(root.join(".mcp.json")).ok()?.text).ok()?;
+    let servers = settings.get(&["mcpServers"]).as_object()?;
+    let name = |variable| servers.values().find_map(|server| server["env"][variable].as_str());
+    name("OCTOBOARD_AGENT").or_else(|| name("WITMOOT_AGENT")).map(str::to_owned)
 }
 
 fn uninstall(here: &Path) -> Result<()> {

@@ -70,11 +70,8 @@ impl Entry {
 
     /// Takes over from an entry of the same name, if that is safe, and keeps the name that its agent had.
     fn succeed(&mut self, text: &str, is_shared: bool) -> Result<()> {
-        let (name, servers) = (&self.name, self.client.servers());
-        let earlier = match self.client {
-            Client::Codex => witmoot_catalog::parse_toml::<Value>(text)?[servers][name].clone(),
-            _ => Jsonc::parse(text)?.get(&[servers, name]).clone(),
-        };
+        let name = &self.name;
+        let earlier = self.earlier(text)?;
         let advice = "remove it, or give this one another name with --name";
         ensure!(REMOTE_KEYS.iter().all(|key| earlier[key].is_null()), "its server {name} is a remote one; {advice}");
         let args = earlier["args"].as_array().map_or(&[][..], Vec::as_slice);
@@ -85,10 +82,30 @@ impl Entry {
         for variable in self.stale_variables().filter(|variable| !earlier["env"][variable].is_null()) {
             note(&format!("Dropping {variable}={}, which would override the project.", earlier["env"][variable]));
         }
+        self.keep_agent(&earlier);
+        Ok(())
+    }
+
+    /// For showing what would be written. A file that cannot be read has no name to keep.
+    pub(super) fn keep_agent_of(&mut self, path: PathBuf) {
+        if let Ok(earlier) = UserFile::read(path).and_then(|file| self.earlier(&file.text)) {
+            self.keep_agent(&earlier);
+        }
+    }
+
+    fn keep_agent(&mut self, earlier: &Value) {
         if let Some(agent) = self.default_agent.and_then(|variable| earlier["env"][variable].as_str()) {
             self.launch.env[0].1 = agent.into();
         }
-        Ok(())
+    }
+
+    /// The entry of the same name in a client's file, or null.
+    fn earlier(&self, text: &str) -> Result<Value> {
+        let (name, servers) = (&self.name, self.client.servers());
+        Ok(match self.client {
+            Client::Codex => witmoot_catalog::parse_toml::<Value>(text)?[servers][name].clone(),
+            _ => Jsonc::parse(text)?.get(&[servers, name]).clone(),
+        })
     }
 
     fn stale_variables(&self) -> impl Iterator<Item = &'static str> {

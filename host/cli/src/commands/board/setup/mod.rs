@@ -86,6 +86,9 @@ pub(crate) fn run(site: &Site, flags: Option<&BoardFlags>, command: Command) -> 
             let path = client.file(&folder)?;
             let is_shared = path.ancestors().take(3).all(|above| above != folder);
             let merged = write.then(|| entry.plan(path.clone(), is_shared)).transpose()?;
+            if !write {
+                entry.keep_agent_of(path.clone());
+            }
             say(&format!("Client: {}\nProject: {}", client.id(), site.project()?.name))?;
             say(&format!("\n# Add to: {}\n{}", path.display(), entry.merged_into("")?))?;
             if !no_probe {
