@@ -69,7 +69,7 @@ impl<'a> Reference<'a> {
 
 pub(crate) fn nothing_yet(wanted: &str) -> String {
     format!(
-        "There is no {wanted}: you have no open session, or it is still empty. Record a thought on the main chain \
-         first, or continue another session with thought.session.resume."
+        "There is no {wanted}: you have no open session, or it is still empty. Record a thought with \
+         thought.forward, or continue another session with thought.session.resume."
     )
 }
