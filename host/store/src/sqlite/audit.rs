@@ -159,6 +159,11 @@ impl Db {
 
     /// What SQLite finds wrong with its own structures, if anything.
     pub(crate) fn structural_damage(&self) -> Result<Option<String>> {
+        // FTS5 checks against the layout that this connection last read, and only a query makes it read that again.
+        // If one fails, the check itself says why.
+        for (id, _) in self.collections().unwrap_or_default().iter().filter(|(_, collection)| collection.has_text()) {
+            self.each(&format!("SELECT rowid FROM {} WHERE rowid = 0", text::table(*id)), [], |_| Ok(())).ok();
+        }
         let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
         Ok((verdict != "ok").then_some(verdict))
     }

@@ -113,6 +113,18 @@ fn writers_and_erasers_cause_no_false_break() {
 }
 
 #[test]
+fn a_connection_that_has_verified_before_sees_the_text_index_as_it_is_now() {
+    let fixture = Fixture::new();
+    let checker = open(&fixture.dir);
+    for round in 0..5 {
+        fixture.put("k", json!({"owner": "ann", "rank": round, "text": format!("w{round}")}));
+        fixture.store.index_text().unwrap();
+        assert_eq!(checker.verify().unwrap().problems, [""; 0]);
+        fixture.erase(&["k"]).unwrap();
+    }
+}
+
+#[test]
 fn a_transaction_sees_the_links_of_entries_that_await_its_commit() {
     let fixture = Fixture::new();
     fixture.store.begin(soon()).unwrap().finish(Draft::default()).unwrap();
