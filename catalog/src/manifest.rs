@@ -67,6 +67,12 @@ pub struct Permissions {
     /// Having the host make keys for it, and sign with them.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub signing: bool,
+    /// Having text turned into vectors, by the operator's model or endpoint.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub embed: bool,
+    /// Scheduling calls of its own operations, to be made in the background.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub jobs: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -91,6 +97,10 @@ pub struct Collection {
     pub structural: Vec<String>,
     /// Fields for full-text search.
     pub text: Vec<String>,
+    /// Fields whose meaning `rank` compares.
+    pub embed: Vec<String>,
+    /// Fields whose text `rank` filters by.
+    pub labels: Vec<String>,
     pub indexes: BTreeMap<String, Vec<String>>,
 }
 
@@ -99,6 +109,8 @@ pub struct Collection {
 pub(crate) struct OperationTraits {
     pub kind: Option<Kind>,
     pub role: Option<Role>,
+    /// Only its own plugin may call it, and the catalog leaves it out.
+    pub internal: bool,
     pub tags: Vec<String>,
 }
 

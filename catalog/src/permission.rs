@@ -28,11 +28,13 @@ pub enum Permission {
     SharedRecords,
     Git,
     Signing,
+    Embed,
+    Jobs,
 }
 
 impl Description {
     pub fn permissions(&self) -> Vec<Permission> {
-        let Permissions { files, command, secrets, network, model, catalog, shared, git, signing } =
+        let Permissions { files, command, secrets, network, model, catalog, shared, git, signing, embed, jobs } =
             &self.manifest.permissions;
         let mut all = Vec::new();
         all.extend(files.is_some().then_some(Permission::ReadFiles));
@@ -59,6 +61,8 @@ impl Description {
         all.extend(shared.then_some(Permission::SharedRecords));
         all.extend(git.then_some(Permission::Git));
         all.extend(signing.then_some(Permission::Signing));
+        all.extend(embed.then_some(Permission::Embed));
+        all.extend(jobs.then_some(Permission::Jobs));
         all
     }
 }
@@ -81,7 +85,9 @@ impl fmt::Display for Permission {
             }
             Self::Import { interface, function } => write!(f, "call `{function}` of {interface}"),
             Self::Catalog => f.write_str("call any operation that its caller may"),
-            Self::Model => f.write_str("ask the caller's language model"),
+            Self::Model => f.write_str("ask the caller's language model, and those of your providers"),
+            Self::Embed => f.write_str("have text turned into vectors, by your model or endpoint"),
+            Self::Jobs => f.write_str("go on working in the background, with its caller's rights"),
             Self::Git => f.write_str("read the project's git history, and write git notes"),
             Self::Signing => f.write_str("sign with keys that the host makes for it"),
             Self::Records => f.write_str("keep records of its own"),

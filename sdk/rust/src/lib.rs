@@ -41,7 +41,9 @@ pub use collection::{Collection, Hit, Record};
 pub use error::Result;
 pub use host::store::Matching;
 pub use host::types::Error;
-pub use host::{caller, command, git, ledger, model, scripts, secrets, signing, store};
+pub use host::{
+    caller, chat, command, deputy, embed, git, jobs, ledger, model, rank, scripts, secrets, signing, store, usage,
+};
 pub use query::{Page, Query, Records};
 pub use {serde, serde_json};
 
