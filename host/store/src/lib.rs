@@ -2,6 +2,7 @@
 //!
 //! `docs/ledger.md` gives the format. Nothing here knows of WebAssembly or of any plugin's meaning.
 
+mod aside;
 mod backup;
 mod buffer;
 mod checkpoint;
@@ -12,6 +13,7 @@ mod erasure;
 mod error;
 mod fields;
 mod keys;
+mod lease;
 mod private_files;
 mod query;
 mod redact;
@@ -27,12 +29,14 @@ mod writer;
 #[cfg(test)]
 mod tests;
 
+pub use aside::{Current, Epoch, search_terms, texts_at};
 pub use backup::Restored;
 pub use checkpoint::Witness;
 pub use collection::{Collection, Definition};
 pub use entry::{Author, Change, Draft, Entry, Link, Recorded, Step};
 pub use error::{Error, Result};
 pub use keys::{Key, Keys};
+pub use lease::Lease;
 pub use private_files::{create_private_dir, write_atomically};
 pub use query::{Hit, Matching, Page, Paging, Range, Row, Search, Value};
 pub use redact::Redacted;

@@ -38,7 +38,7 @@ pub(crate) struct StoredRecord<'a> {
 }
 
 impl Db {
-    fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub(super) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut select = self.connection.prepare_cached(sql)?;
         let mut rows = select.query(params)?;
         while let Some(row) = rows.next()? {
@@ -147,14 +147,18 @@ impl Db {
 
     /// Each term in a text index, with its record's first version and its place in the text.
     pub(crate) fn each_term(&self, collection: i64, mut visit: impl FnMut(&str, VersionId, u32)) -> Result<()> {
-        let table = text::table(collection);
-        let terms = format!("temp.terms_{collection}");
-        let create = format!("CREATE VIRTUAL TABLE IF NOT EXISTS {terms} USING fts5vocab(main, {table}, instance)");
-        self.connection.execute(&create, [])?;
+        let terms = self.terms_table(collection)?;
         self.each(&format!("SELECT term, doc, offset FROM {terms}"), [], |row| {
             visit(typed(row.get_ref(0)?.as_str())?, VersionId(row.get(1)?), row.get(2)?);
             Ok(())
         })
+    }
+
+    pub(super) fn terms_table(&self, collection: i64) -> Result<String> {
+        let (table, terms) = (text::table(collection), format!("temp.terms_{collection}"));
+        let create = format!("CREATE VIRTUAL TABLE IF NOT EXISTS {terms} USING fts5vocab(main, {table}, instance)");
+        self.connection.execute(&create, [])?;
+        Ok(terms)
     }
 
     /// What SQLite finds wrong with its own structures, if anything.
@@ -200,6 +204,6 @@ fn read_version<'a>(row: &'a Row) -> Result<StoredVersion<'a>> {
     })
 }
 
-fn typed<T>(value: FromSqlResult<T>) -> Result<T> {
+pub(super) fn typed<T>(value: FromSqlResult<T>) -> Result<T> {
     value.map_err(|error| Error::Fault(format!("a row of the store is damaged: {error}")))
 }

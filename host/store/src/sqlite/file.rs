@@ -17,7 +17,7 @@ const FORMAT: i64 = 1;
 const APPLICATION_ID: i64 = 0x5749_544D;
 
 const TABLES: &str = "
-    CREATE TABLE store (id TEXT NOT NULL, text_mark INTEGER NOT NULL) STRICT;
+    CREATE TABLE store (id TEXT NOT NULL, text_mark INTEGER NOT NULL, epoch INTEGER NOT NULL) STRICT;
     CREATE TABLE entries (seq INTEGER PRIMARY KEY, body TEXT NOT NULL, hash TEXT NOT NULL, summary TEXT, salt BLOB) STRICT;
     CREATE TABLE collections (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, definition TEXT NOT NULL, declared INTEGER NOT NULL) STRICT;
     CREATE TABLE versions (
@@ -32,6 +32,10 @@ const TABLES: &str = "
         collection INTEGER, slot INTEGER, position BLOB, key TEXT NOT NULL,
         PRIMARY KEY (collection, slot, position)
     ) STRICT, WITHOUT ROWID;
+    CREATE TABLE asides (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, collection INTEGER NOT NULL, key TEXT NOT NULL, space TEXT NOT NULL,
+        value BLOB NOT NULL, UNIQUE (collection, key, space)
+    ) STRICT;
 ";
 
 impl Db {
@@ -58,6 +62,7 @@ impl Db {
     pub(crate) fn empty() -> Result<Self> {
         let connection = Connection::open_in_memory()?;
         connection.execute_batch(TABLES)?;
+        connection.execute("INSERT INTO store VALUES ('', 0, 0)", [])?;
         Ok(Self { connection, collections: Vec::new(), data_version: None })
     }
 
@@ -84,14 +89,14 @@ impl Db {
         self.connection.pragma_update(None, "journal_mode", "WAL")?;
         let transaction = self.connection.transaction()?;
         transaction.execute_batch(TABLES)?;
-        transaction.execute("INSERT INTO store VALUES (?, 0)", [id])?;
+        transaction.execute("INSERT INTO store VALUES (?, 0, random())", [id])?;
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.pragma_update(None, "user_version", FORMAT)?;
         Ok(transaction.commit()?)
     }
 
     pub(crate) fn set_id(&self, id: &str) -> Result<()> {
-        self.run("UPDATE store SET id = ?", [id])
+        self.run("UPDATE store SET id = ?, epoch = random()", [id])
     }
 
     /// Writes one snapshot to an empty file, leaving behind all that was deleted.

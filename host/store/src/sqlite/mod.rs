@@ -1,5 +1,6 @@
 //! The SQLite back end: all of the SQL is in this folder.
 
+mod aside;
 mod audit;
 mod file;
 mod ledger;

@@ -29,7 +29,10 @@ impl Db {
             Some([origin, current]) => {
                 self.run("REPLACE INTO records VALUES (?, ?, ?, ?)", (collection, key, origin.0, current.0))
             }
-            None => self.run("DELETE FROM records WHERE collection = ? AND key = ?", (collection, key)),
+            None => {
+                self.run("DELETE FROM asides WHERE collection = ? AND key = ?", (collection, key))?;
+                self.run("DELETE FROM records WHERE collection = ? AND key = ?", (collection, key))
+            }
         }
     }
 
@@ -59,6 +62,7 @@ impl Db {
     pub(crate) fn overwrite_version(&self, version: VersionId, body: &str) -> Result<String> {
         let salt: Salt = rand::random();
         self.run("UPDATE versions SET redacted = 1, salt = ?, body = ? WHERE id = ?", (salt, body, version.0))?;
+        self.forget_derived(version)?;
         Ok(salted_hash(&salt, body))
     }
 
