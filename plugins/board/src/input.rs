@@ -3,6 +3,7 @@
 use crate::limits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub(crate) use witmoot_sdk::text::spelling;
 use witmoot_sdk::{Collection, Error, Result};
 
 /// What the store leaves of a text that it has erased.
@@ -102,15 +103,7 @@ pub(crate) fn missing(kind: &str, lister: &str, id: &str) -> Error {
 
 /// The start of some text, on one line.
 pub(crate) fn excerpt(text: &str) -> String {
-    let mut chars = trim(text).chars().map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c });
-    let mut start: String = chars.by_ref().take(limits::EXCERPT_CHARS).collect();
-    start.extend(chars.next().map(|_| '…'));
-    start
-}
-
-/// An enum's case as callers and indexes spell it.
-pub(crate) fn spelling(case: impl Serialize) -> String {
-    serde_json::to_string(&case).unwrap_or_default().trim_matches('"').to_owned()
+    witmoot_sdk::text::excerpt(trim(text), limits::EXCERPT_CHARS)
 }
 
 pub(crate) fn required(field: &str, text: &str, most_bytes: usize) -> Result<String> {

@@ -12,7 +12,6 @@ pub(crate) const LIST_ITEMS: usize = 500;
 /// What a ledger summary or an error quotes.
 pub(crate) const EXCERPT_CHARS: usize = 200;
 
-pub(crate) const DEFAULT_PAGE: u32 = 100;
 /// For the timeline and the sessions.
 pub(crate) const SHORT_PAGE: u32 = 30;
 pub(crate) const PAGE_ITEMS: u32 = 1000;

@@ -3,7 +3,8 @@
 use crate::limits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use witmoot_sdk::{Collection, Error, Result, serde_json};
+pub(crate) use witmoot_sdk::text::spelling;
+use witmoot_sdk::{Collection, Error, Result};
 
 /// Also drops a byte order mark.
 pub(crate) fn trim(text: &str) -> &str {
@@ -69,15 +70,7 @@ pub(crate) fn find<T: Serialize + DeserializeOwned>(records: &Collection<T>, kin
 
 /// The start of some text, on one line.
 pub(crate) fn excerpt(text: &str) -> String {
-    let mut chars = trim(text).chars().map(|c| if c.is_control() || c.is_whitespace() { ' ' } else { c });
-    let mut start: String = chars.by_ref().take(limits::EXCERPT_CHARS).collect();
-    start.extend(chars.next().map(|_| '…'));
-    start
-}
-
-/// An enum's case as callers and indexes spell it.
-pub(crate) fn spelling(case: impl Serialize) -> String {
-    serde_json::to_string(&case).unwrap_or_default().trim_matches('"').to_owned()
+    witmoot_sdk::text::excerpt(trim(text), limits::EXCERPT_CHARS)
 }
 
 fn empty(field: &str) -> Error {

@@ -19,7 +19,6 @@ pub(crate) const CYCLE_SEARCH: usize = 20_000;
 pub(crate) const VOICES: usize = 1000;
 pub(crate) const CITATIONS: usize = 200;
 
-pub(crate) const DEFAULT_PAGE: u32 = 100;
 pub(crate) const PAGE_ITEMS: u32 = 1000;
 /// A page or a document ends once it is this large.
 pub(crate) const PAGE_BYTES: usize = 1 << 20;

@@ -30,6 +30,7 @@ pub mod importing;
 pub mod json_field;
 pub mod log;
 pub mod markup;
+pub mod paging;
 mod query;
 pub mod script;
 pub mod settings;
