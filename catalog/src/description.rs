@@ -29,6 +29,8 @@ pub struct Operation {
     pub kind: Kind,
     /// The least role that may call it.
     pub role: Role,
+    /// Only its own plugin may call it.
+    pub is_internal: bool,
     pub tags: Vec<String>,
     pub function: Function,
 }
@@ -151,6 +153,7 @@ impl Operation {
             kind,
             role: traits.role.unwrap_or(if kind == Kind::Read { Role::Reader } else { Role::Agent }),
             tags: tags.into_iter().collect(),
+            is_internal: traits.internal,
             function,
         }
     }

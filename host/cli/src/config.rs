@@ -1,36 +1,80 @@
 //! `config.toml` in the home, and the variables that override it.
 
-use anyhow::{Context, Error, Result, anyhow};
-use serde::Deserialize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Error, Result, anyhow, bail};
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
 use witmoot_runtime::{Home, Limits};
 
 use crate::input;
 
-const LIMIT_VARIABLE: &str = "WITMOOT_LIMIT_";
+const SECTIONS: [&str; 8] = ["embed", "jobs", "limits", "models", "oidc", "server", "store", "telemetry"];
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Config {
-    limits: toml::Table,
+/// The file is read when a section is asked for.
+#[derive(Clone)]
+pub(crate) struct Config(PathBuf);
+
+impl Config {
+    pub(crate) fn of(home: &Home) -> Self {
+        Self(home.config_file())
+    }
+
+    pub(crate) fn limits(&self) -> Result<Limits> {
+        let mut limits = Limits::default();
+        for (name, value) in self.table("limits")? {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            limits.set(&name, &text).map_err(Error::msg).with_context(|| self.0.display().to_string())?;
+        }
+        for (variable, name, text) in variables("limit") {
+            limits.set(&name, &text).map_err(Error::msg).context(variable)?;
+        }
+        Ok(limits)
+    }
+
+    /// `T` needs a default for every field.
+    pub(crate) fn section<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let read = |table: &Table| {
+            table.clone().try_into::<T>().map_err(|error| anyhow!("{}", error.to_string().trim().replace('\n', " ")))
+        };
+        let mut table = self.table(name)?;
+        read(&table).with_context(|| format!("[{name}] in {}", self.0.display()))?;
+        for (variable, key, text) in variables(name) {
+            let key = key.to_lowercase().replace('_', "-");
+            // A variable is only text, so it is tried as each type in turn.
+            let list = Value::from(text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>());
+            let mut readings = [text.parse().ok(), Some(list)].into_iter().flatten();
+            table.insert(key.clone(), text.as_str().into());
+            if let Err(error) = read(&table)
+                && !readings.any(|value| table.insert(key.clone(), value).is_some() && read(&table).is_ok())
+            {
+                return Err(error.context(variable));
+            }
+        }
+        read(&table)
+    }
+
+    fn table(&self, section: &str) -> Result<Table> {
+        if !self.0.exists() {
+            return Ok(Table::new());
+        }
+        let file = self.0.display();
+        let mut whole: Table = witmoot_catalog::parse_toml(&input::read_text(&self.0)?).context(file.to_string())?;
+        if let Some((name, _)) =
+            whole.iter().find(|(name, value)| !SECTIONS.contains(&name.as_str()) || !value.is_table())
+        {
+            bail!("{file}: `{name}` is not a section; put each setting under one of [{}]", SECTIONS.join("], ["));
+        }
+        Ok(whole.remove(section).and_then(|table| table.try_into().ok()).unwrap_or_default())
+    }
 }
 
-pub(crate) fn limits(home: &Home) -> Result<Limits> {
-    let (path, mut limits) = (home.config_file(), Limits::default());
-    if path.exists() {
-        apply(&input::read_text(&path)?, &mut limits).with_context(|| path.display().to_string())?;
-    }
-    for (variable, value) in std::env::vars_os().filter(|(_, value)| !value.is_empty()) {
-        let variable = variable.to_string_lossy();
-        let Some(name) = variable.strip_prefix(LIMIT_VARIABLE) else { continue };
-        limits.set(name, &value.to_string_lossy()).map_err(Error::msg).with_context(|| variable.to_string())?;
-    }
-    Ok(limits)
-}
-
-fn apply(text: &str, limits: &mut Limits) -> Result<()> {
-    let config: Config = witmoot_catalog::parse_toml(text)?;
-    config.limits.iter().try_for_each(|(name, value)| {
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        limits.set(name, &text).map_err(|why| anyhow!(why))
+/// Each `WITMOOT_SECTION_KEY` that is set, with its key and its value.
+fn variables(section: &str) -> impl Iterator<Item = (String, String, String)> {
+    let prefix = format!("WITMOOT_{}_", section.to_uppercase());
+    std::env::vars_os().filter(|(_, value)| !value.is_empty()).filter_map(move |(variable, value)| {
+        let variable = variable.to_string_lossy().into_owned();
+        let key = variable.strip_prefix(&prefix)?.to_owned();
+        Some((variable, key, value.to_string_lossy().into_owned()))
     })
 }

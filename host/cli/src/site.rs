@@ -9,7 +9,8 @@ use clap::Args;
 use witmoot_runtime::sandbox::{Level, Sandbox};
 use witmoot_runtime::{Caller, Component, Home, Host, Limits, Persona, Project, Role, Setup};
 
-use crate::{config, project};
+use crate::config::Config;
+use crate::project;
 
 include!(concat!(env!("OUT_DIR"), "/components.rs"));
 
@@ -47,6 +48,7 @@ pub(crate) struct RunArgs {
 #[derive(Clone)]
 pub(crate) struct Site {
     pub(crate) home: Home,
+    pub(crate) config: Config,
     pub(crate) named_project: Option<String>,
     pub(crate) identity: Option<String>,
     /// The folder that `--board` or `OCTOBOARD_DIR` names.
@@ -66,8 +68,10 @@ impl Site {
     pub(crate) fn new(args: SiteArgs) -> Result<Self> {
         let home = path_variable("WITMOOT_HOME").or_else(|| Some(dirs::home_dir()?.join(".witmoot")));
         let home = home.context("you have no home folder; set WITMOOT_HOME to where Witmoot should keep its data")?;
+        let home = Home::new(std::path::absolute(home)?);
         Ok(Self {
-            home: Home::new(std::path::absolute(home)?),
+            config: Config::of(&home),
+            home,
             named_project: args
                 .project
                 .or_else(|| variable("WITMOOT_PROJECT"))
@@ -165,7 +169,7 @@ impl Site {
     }
 
     fn host(&self, project: Project, args: &RunArgs, adjust: fn(&mut Limits), is_brief: bool) -> Result<Running> {
-        let mut limits = config::limits(&self.home)?;
+        let mut limits = self.config.limits()?;
         if let Some(timeout) = &args.timeout {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;
         }
@@ -180,6 +184,7 @@ impl Site {
             script_engine: SCRIPT_ENGINE,
             built_in: BUILT_IN,
             persona,
+            sandbox: self.sandbox(args)?,
             is_brief,
         })
         .map(Running)

@@ -1,9 +1,14 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use witmoot_catalog::Role;
+use witmoot_catalog::{Operation, Role};
 
+use crate::host::Shared;
+use crate::rights::{Rights, matches_pattern, push_new};
 use crate::sandbox::Sandbox;
+use crate::{Credential, Failure};
 
 /// Long enough for an e-mail address or a client's name and version.
 const MAX_NAME_BYTES: usize = 256;
@@ -15,6 +20,33 @@ pub struct Caller {
     label: Option<String>,
     role: Role,
     sandbox: Arc<Sandbox>,
+    credential: Option<Credential>,
+    /// An operation that it names must match a pattern of each list.
+    allow: Vec<Vec<String>>,
+    /// Those of the callers whose mandates it acts under.
+    borrowed: Vec<Credential>,
+    pub(crate) deputy: Deputy,
+}
+
+/// How a plugin has set a caller apart, to act for one of the plugin's own.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Deputy {
+    /// `PLUGIN/NAME`, in place of the caller's own folder.
+    pub(crate) workspace: Option<String>,
+    pub(crate) persona: Option<String>,
+}
+
+/// A caller, written down for work that goes on later.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Mandate {
+    identity: String,
+    label: Option<String>,
+    credential: Option<Credential>,
+    rights: Rights,
+    deputy: Deputy,
+    workspace: Option<PathBuf>,
+    project_root: Option<PathBuf>,
 }
 
 /// Whom callers speak as unless they say otherwise. It is only a claim.
@@ -30,7 +62,66 @@ impl Caller {
     pub fn claimed(identity: &str, label: Option<&str>, role: Role) -> Result<Self, String> {
         check_name("an agent's name", identity)?;
         label.map(|label| check_name("a context label", label)).transpose()?;
-        Ok(Self { identity: identity.to_owned(), label: label.map(str::to_owned), role, sandbox: Arc::default() })
+        let (sandbox, credential, allow, borrowed, deputy) = Default::default();
+        let (identity, label) = (identity.to_owned(), label.map(str::to_owned));
+        Ok(Self { identity, label, role, sandbox, credential, allow, borrowed, deputy })
+    }
+
+    /// A caller who has proved its identity.
+    pub fn authenticated(identity: &str, label: Option<&str>, role: Role, proof: Credential) -> Result<Self, String> {
+        Ok(Self { credential: Some(proof), ..Self::claimed(identity, label, role)? })
+    }
+
+    /// Leaves it only those of its operations that match one of the patterns.
+    pub fn allowing(mut self, patterns: Vec<String>) -> Self {
+        push_new(&mut self.allow, patterns);
+        self
+    }
+
+    /// Whether its allow-lists let it call an operation by name.
+    pub fn may_name(&self, operation: &str) -> bool {
+        self.allow.iter().all(|patterns| patterns.iter().any(|pattern| matches_pattern(pattern, operation)))
+    }
+
+    pub fn may_call(&self, operation: &Operation) -> bool {
+        self.role >= operation.role && !operation.is_internal && self.may_name(&operation.name)
+    }
+
+    /// Whether the catalog shows it an operation.
+    pub fn may_see(&self, operation: &Operation) -> bool {
+        self.may_call(operation) || self.sees_all() && !operation.is_internal
+    }
+
+    /// Whoever chose their own role is shown what another would allow.
+    pub(crate) fn sees_all(&self) -> bool {
+        self.credential.is_none() && self.allow.is_empty()
+    }
+
+    pub fn credential(&self) -> Option<&Credential> {
+        self.credential.as_ref()
+    }
+
+    pub(crate) fn rights(&self) -> Rights {
+        let credentials = self.credential.iter().chain(&self.borrowed).cloned().collect();
+        Rights { role: self.role, level: self.sandbox.level, allow: self.allow.clone(), credentials }
+    }
+
+    pub(crate) fn narrowed_to(self, bounds: Rights) -> Self {
+        let mut rights = self.rights();
+        rights.narrow_to(bounds);
+        let Rights { role, level, allow, credentials: mut borrowed } = rights;
+        borrowed.retain(|credential| Some(credential) != self.credential.as_ref());
+        Self { role, allow, borrowed, sandbox: Arc::new(Sandbox { level, ..(*self.sandbox).clone() }), ..self }
+    }
+
+    pub(crate) fn in_context(self, label: String) -> Self {
+        Self { label: Some(label), ..self }
+    }
+
+    pub(crate) fn mandate(&self) -> Mandate {
+        let Self { identity, label, credential, deputy, .. } = self.clone();
+        let Sandbox { workspace, project_root, .. } = (*self.sandbox).clone();
+        Mandate { identity, label, credential, rights: self.rights(), deputy, workspace, project_root }
     }
 
     pub fn within(self, sandbox: Arc<Sandbox>) -> Self {
@@ -60,11 +151,30 @@ impl Caller {
     }
 
     fn digest(&self, label: &str) -> String {
-        hex::encode(&Sha256::digest(format!("claimed\n{}\n{label}", self.identity))[..16])
+        let proof = if self.credential.is_some() { "proved" } else { "claimed" };
+        hex::encode(&Sha256::digest(format!("{proof}\n{}\n{label}", self.identity))[..16])
     }
 
     pub fn stamp(&self) -> witmoot_store::Author {
-        witmoot_store::Author { identity: self.identity.clone(), authenticated: false }
+        witmoot_store::Author { identity: self.identity.clone(), authenticated: self.credential.is_some() }
+    }
+}
+
+impl Shared {
+    /// The caller that a mandate was taken of, if its credentials still hold.
+    pub(crate) fn revive(&self, mandate: &Mandate) -> Result<Caller, Failure> {
+        self.check_credentials(&mandate.rights.credentials)?;
+        Ok(self.revive_unchecked(mandate))
+    }
+
+    /// A store may be a stranger's, so a mandate in it gets no more of this machine than this host's own callers have.
+    pub(crate) fn revive_unchecked(&self, mandate: &Mandate) -> Caller {
+        let Mandate { identity, label, credential, rights, deputy, workspace, project_root } = mandate.clone();
+        let mut sandbox = (*self.sandbox).clone();
+        sandbox.workspace.take_if(|ours| Some(&*ours) != workspace.as_ref());
+        sandbox.project_root.take_if(|ours| Some(&*ours) != project_root.as_ref());
+        let (sandbox, allow, borrowed) = (Arc::new(sandbox), Vec::new(), Vec::new());
+        Caller { identity, label, role: rights.role, sandbox, credential, allow, borrowed, deputy }.narrowed_to(rights)
     }
 }
 

@@ -75,7 +75,20 @@ pub(crate) fn call<'a>(
 }
 
 pub(crate) async fn call_by_name(run: &Arc<Run>, name: &str, arguments: &str) -> Result<String, Failure> {
-    call(run, &Place::default(), run.registry()?.resolve(name)?, arguments).await
+    call(run, &Place::default(), named(run, name)?, arguments).await
+}
+
+/// The operation that a caller names. Its allow-lists govern these, and not what plugins import.
+pub(crate) fn named(run: &Run, name: &str) -> Result<Target, Failure> {
+    let target = run.registry()?.resolve(name)?;
+    let refusal = match target.operation() {
+        operation if operation.is_internal => "only its own plugin may call it",
+        operation if !run.caller.may_name(&operation.name) => {
+            "it is not among the operations that the caller is allowed"
+        }
+        _ => return Ok(target),
+    };
+    Err(Failure::new(code::DENIED, refusal).of(name))
 }
 
 /// Makes every call in one transaction, or none. All pass the gate before the first one runs.
@@ -91,7 +104,7 @@ pub(crate) async fn batch(run: &Arc<Run>, from: &Place, requests: &[(String, Str
     }
     let from = Place { kind: Some(Kind::Write), ..from.clone() };
     let admit_one = |(index, (name, arguments)): (usize, &(String, String))| {
-        let admitted = run.registry()?.resolve(name).and_then(|target| admit(run, &from, target, arguments));
+        let admitted = named(run, name).and_then(|target| admit(run, &from, target, arguments));
         admitted.map_err(|failure| in_batch(index, failure))
     };
     let calls = requests.iter().enumerate().map(admit_one).collect::<Result<Vec<_>, _>>()?;

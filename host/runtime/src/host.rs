@@ -20,6 +20,7 @@ use crate::limits::Limit;
 use crate::plugin::Registry;
 use crate::projects::OpenStores;
 use crate::run::{Run, get_or_try_init};
+use crate::sandbox::Sandbox;
 use crate::script::{self, Programs, Script};
 use crate::workers::Workers;
 use crate::{
@@ -40,6 +41,8 @@ pub struct Setup {
     pub script_engine: Component,
     pub built_in: &'static [Component],
     pub persona: Option<Persona>,
+    /// The most that a job may see of this machine.
+    pub sandbox: Arc<Sandbox>,
     /// Whether it will make only a few calls, so that starting quickly matters more than each of them.
     pub is_brief: bool,
 }
@@ -61,6 +64,7 @@ pub(crate) struct Shared {
     pub(crate) script_engine: Component,
     pub(crate) built_in: &'static [Component],
     pub(crate) persona: Option<Persona>,
+    pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) engine: Engine,
     pub(crate) cache: CompileCache,
     pub(crate) stores: OpenStores,
@@ -86,7 +90,7 @@ struct Awaited(Option<Arc<Run>>);
 impl Host {
     /// Compiles nothing and opens no store.
     pub fn new(setup: Setup) -> anyhow::Result<Self> {
-        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona, is_brief } = setup;
+        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona, sandbox, is_brief } = setup;
         let engine = if is_brief { engine::unpooled(&limits)? } else { engine::pooled(&limits)? };
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
@@ -113,6 +117,7 @@ impl Host {
             script_engine,
             built_in,
             persona,
+            sandbox,
             engine,
             project,
         })))

@@ -87,6 +87,10 @@ impl Run {
         }
     }
 
+    pub(crate) fn acting_as(self, caller: Caller) -> Self {
+        Self { caller, ..self }
+    }
+
     /// None if the call cannot have a thread of its own. An outermost script counts its own.
     pub(crate) fn room_to_overlap(&self) -> Option<Option<OwnedSemaphorePermit>> {
         if self.parent.is_none() { Some(None) } else { self.account.inner_thread().map(Some) }
@@ -223,7 +227,14 @@ impl Run {
 
     pub(crate) fn draft(&self, operations: Vec<Step>, summary: String) -> Draft {
         let run = Some(hex::encode(self.account.id));
-        Draft { caller: self.caller.stamp(), run, operations, summary, ..Draft::default() }
+        Draft {
+            caller: self.caller.stamp(),
+            persona: self.caller.deputy.persona.clone(),
+            run,
+            operations,
+            summary,
+            ..Draft::default()
+        }
     }
 
     pub(crate) fn depend_on(&self, receipt: Receipt) {

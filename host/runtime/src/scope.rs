@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use witmoot_store::{
-    self as store, Collection, Draft, Hit, Link, Records, Savepoint, Search, Snapshot, Step, Transaction,
-};
+use witmoot_store::{self as store, Collection, Hit, Link, Records, Savepoint, Search, Snapshot, Step, Transaction};
 
 use crate::failure::excerpt;
 use crate::key_changes::KeyChange;
@@ -145,7 +143,8 @@ impl Scope {
     }
 
     fn finish(&self, transaction: &mut Transaction, notes: Notes) -> store::Result<()> {
-        let mut draft = Draft { persona: notes.persona, ..self.run.draft(notes.steps, notes.summary) };
+        let mut draft = self.run.draft(notes.steps, notes.summary);
+        draft.persona = draft.persona.or(notes.persona);
         draft.extensions.extend(notes.original_time.map(|time| ("originalTime".into(), format!("{time:.3}").into())));
         let mut written = self.run.account.written.lock();
         let entry = written.is_some().then(|| Written::of(&draft));

@@ -10,7 +10,7 @@ use witmoot_runtime::Component;
 use crate::output::write_component;
 use crate::site::{self, SCRIPT_ENGINE, Site};
 use crate::terminal::say;
-use crate::{config, input, wit_files};
+use crate::{input, wit_files};
 
 include!(concat!(env!("OUT_DIR"), "/javascript.rs"));
 
@@ -27,7 +27,7 @@ pub(crate) enum Command {
 
 pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     let Command::Build { file, output } = command;
-    let source = input::decode(&file, &input::read(&file, config::limits(&site.home)?.input)?)?;
+    let source = input::decode(&file, &input::read(&file, site.config.limits()?.input)?)?;
     let component = toolchain().build_script(&source).with_context(|| format!("cannot build {}", file.display()))?;
     write_component(&output, &component)?;
     Ok(say(&format!("Built {} into {}", file.display(), output.display()))?)

@@ -3,6 +3,7 @@
 mod caller;
 mod catalog;
 mod command;
+mod deputy;
 mod files;
 mod git;
 mod http;
@@ -35,6 +36,9 @@ pub(crate) mod bindings {
         imports: {
             "witmoot:host/catalog": async | trappable,
             "witmoot:host/command": async | trappable,
+            "witmoot:host/deputy.call": async | trappable,
+            "witmoot:host/deputy.call-own": async | trappable,
+            "witmoot:host/deputy.run": async | trappable,
             "witmoot:host/git": async | trappable,
             "witmoot:host/ledger.wait": async | trappable,
             "witmoot:host/model": async | trappable,
@@ -52,6 +56,7 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::caller::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::catalog::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::deputy::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::git::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;

@@ -20,6 +20,8 @@ pub(crate) enum Use<'a> {
     /// Calling by name. What a plugin imports was approved with the plugin.
     Call(&'a Target),
     Script,
+    /// Acting within bounds.
+    Deputy,
     ReadGit,
     WriteGitNotes,
     /// Calling in the store that the caller's projects share.
@@ -115,6 +117,8 @@ impl Call {
             }
             Use::Script if !permissions.catalog => lacks("run scripts", "catalog = true"),
             Use::Script if !grants.catalog => ungranted("run scripts", "--catalog", &|by| by.catalog, true),
+            Use::Deputy if !permissions.catalog => lacks("act as a deputy", "catalog = true"),
+            Use::Deputy if !grants.catalog => ungranted("act as a deputy", "--catalog", &|by| by.catalog, true),
             Use::Script | Use::Wait if operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to run a script or wait for an entry", operation.name)
             }

@@ -9,31 +9,38 @@ use crate::limits::Limit;
 use crate::logs::Logs;
 use crate::run::OUT_OF_TIME;
 use crate::script::{self, Script};
-use crate::{Failure, Mode, Program};
+use crate::{Caller, Failure, Mode, Program};
 
 impl scripts::Host for Call {
     async fn run(&mut self, program: scripts::Program, timeout_ms: Option<u32>) -> Answered<Outcome> {
-        let program = match program {
-            scripts::Program::Script(source) => Program::Source(source),
-            scripts::Program::Modules(modules) => {
-                Program::Modules(modules.into_iter().map(|module| (module.path, module.source)).collect())
-            }
-        };
-        self.answer(run(self, program, timeout_ms.map(|ms| Duration::from_millis(ms.into()))).await)
+        self.answer(run(self, self.run.caller.clone(), program, Mode::Execute, timeout_ms).await)
     }
 }
 
-async fn run(call: &Call, program: Program, timeout: Option<Duration>) -> Result<Outcome, Failure> {
+pub(super) async fn run(
+    call: &Call,
+    caller: Caller,
+    program: scripts::Program,
+    mode: Mode,
+    timeout_ms: Option<u32>,
+) -> Result<Outcome, Failure> {
+    let program = match program {
+        scripts::Program::Script(source) => Program::Source(source),
+        scripts::Program::Modules(modules) => {
+            Program::Modules(modules.into_iter().map(|module| (module.path, module.source)).collect())
+        }
+    };
     call.may(Use::Script)?;
     call.run.count_call()?;
     // The script's reads see only what is on disk.
     call.run.sync()?;
     let spare = call.run.time_to_spare();
-    let timeout = timeout.filter(|timeout| *timeout < spare);
+    let timeout = timeout_ms.map(|ms| Duration::from_millis(ms.into())).filter(|timeout| *timeout < spare);
     let transcript = Logs::Transcript(Vec::new(), 0);
-    let inner = Arc::new(call.run.inner(call.run.project.clone(), timeout.unwrap_or(spare), transcript));
+    let inner =
+        Arc::new(call.run.inner(call.run.project.clone(), timeout.unwrap_or(spare), transcript).acting_as(caller));
 
-    let script = Script::new(&inner, call.place.clone(), Mode::Execute);
+    let script = Script::new(&inner, call.place.clone(), mode);
     let outcome = script::evaluate(script, program, &mut None).await;
     inner.sync().map_err(|lost| call.run.stop(lost))?;
     call.run.check()?;

@@ -15,7 +15,7 @@ use super::{Halt, Plugin, Target, Trust, hint, system};
 use crate::failure::{code, excerpt};
 use crate::host::Shared;
 use crate::run::get_or_try_init;
-use crate::{Choices, Failure};
+use crate::{Caller, Choices, Failure};
 
 #[derive(Default)]
 pub(crate) struct Registry {
@@ -145,6 +145,7 @@ impl Registry {
         let unmet = |why| Failure::new(code::UNKNOWN_OPERATION, format!("the import `{interface}` is unmet: {why}"));
         let plugin = self.plugin(provider).ok_or_else(|| unmet(format!("install the plugin `{provider}` first")))??;
         let index = plugin.description.provides(interface, &function.wit_name);
+        let index = index.filter(|index| !plugin.description.operations[*index].is_internal);
         let index = index.ok_or_else(|| unmet(format!("`{provider}` does not export its `{}`", function.wit_name)))?;
         Ok(Target { plugin, index })
     }
@@ -152,6 +153,11 @@ impl Registry {
     /// The operations of every plugin that can run.
     pub(crate) fn operations(&self) -> &[Target] {
         &self.index().0
+    }
+
+    /// Those that the catalog shows a caller.
+    pub(crate) fn shown_to<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a Target> {
+        self.operations().iter().filter(|target| caller.may_see(target.operation()))
     }
 
     /// Operations with their scores, best first.
@@ -172,7 +178,8 @@ impl Registry {
             for slot in self.slots.values().filter(|slot| slot.halt.is_none()) {
                 match slot.load() {
                     Ok(plugin) => {
-                        let indexes = 0..plugin.description.operations.len();
+                        let operations = &plugin.description.operations;
+                        let indexes = (0..operations.len()).filter(|index| !operations[*index].is_internal);
                         targets.extend(indexes.map(|index| Target { plugin: plugin.clone(), index }));
                     }
                     Err(why) => tracing::warn!("{}", broken(&slot.record.name, &why)),

@@ -33,6 +33,9 @@ impl Mount {
         let (sandbox, name) = (run.caller.sandbox(), root.name());
         let unusable = |error: io::Error| format!("{name} is not mounted, as its folder cannot be opened: {error}");
         let (path, is_guarded) = match (root, &sandbox.workspace, &sandbox.project_root) {
+            (Root::Workspace, ..) if let Some(name) = &run.caller.deputy.workspace => {
+                (workspace_at(run, &format!("_named/{name}")).map_err(unusable)?, false)
+            }
             (Root::Workspace, Some(path), _) | (Root::Project, _, Some(path)) => (path.clone(), true),
             (Root::Workspace, None, _) => (own_workspace(run).map_err(unusable)?, false),
             (Root::Project, _, None) => {
@@ -109,7 +112,11 @@ fn own_workspace(run: &Run) -> io::Result<PathBuf> {
     // Merely claiming a name must not lead to the folder of someone who has proved it.
     let digest = Sha256::digest(format!("{}\n{}", author.authenticated, author.identity));
     let name = format!("{}-{}", stem.trim_matches('-'), hex::encode(&digest[..8]));
-    let path = run.host.home.path().join(WORKSPACES).join(&run.project.name).join(name.trim_start_matches('-'));
+    workspace_at(run, name.trim_start_matches('-'))
+}
+
+fn workspace_at(run: &Run, name: &str) -> io::Result<PathBuf> {
+    let path = run.host.home.path().join(WORKSPACES).join(&run.project.name).join(name);
     witmoot_store::create_private_dir(&path)?;
     path.canonicalize()
 }

@@ -11,10 +11,10 @@ const MAX_HITS: u32 = 1_000;
 
 impl wit::Host for Script {
     fn read(&mut self, section: Section) -> wasmtime::Result<String> {
-        let registry = self.run.registry()?;
+        let (registry, caller) = (self.run.registry()?, &self.run.caller);
         match section {
-            Section::Names => array(registry.operations().iter().map(|target| &target.operation().name)),
-            Section::Operations => array(registry.operations().iter().map(entry)),
+            Section::Names => array(registry.shown_to(caller).map(|target| &target.operation().name)),
+            Section::Operations => array(registry.shown_to(caller).map(entry)),
             Section::Prompts => array(registry.gather(|manifest| manifest.prompts().collect())),
             Section::Resources => array(registry.gather(|manifest| manifest.resources().collect())),
         }
@@ -22,11 +22,14 @@ impl wit::Host for Script {
 
     fn describe(&mut self, operation: String) -> wasmtime::Result<Option<String>> {
         let target = self.run.registry()?.resolve(&operation).ok();
+        let target = target.filter(|target| self.run.caller.may_see(target.operation()));
         Ok(target.map(|target| serde_json::to_string(&entry(&target))).transpose()?)
     }
 
     fn find(&mut self, text: String, limit: u32) -> wasmtime::Result<String> {
-        let hits = self.run.registry()?.find(&text, limit.min(MAX_HITS) as usize);
+        let (caller, limit) = (&self.run.caller, limit.min(MAX_HITS) as usize);
+        let hits = self.run.registry()?.find(&text, if caller.sees_all() { limit } else { usize::MAX });
+        let hits = hits.filter(|(target, _)| caller.may_see(target.operation())).take(limit);
         array(hits.map(|(target, score)| Entry::hit(&target.plugin.description, target.operation(), score)))
     }
 }

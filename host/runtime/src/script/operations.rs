@@ -71,7 +71,7 @@ impl Script {
 
     fn resolve(&self, operation: &str) -> Result<Target, Failure> {
         self.may_call(operation)?;
-        self.run.registry()?.resolve(operation)
+        dispatch::named(&self.run, operation)
     }
 
     fn hold(&mut self, bytes: usize) -> Result<(), Failure> {
