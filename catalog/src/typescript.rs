@@ -33,7 +33,7 @@ impl Description {
     /// Adds the plugin to the type of `tb`, in a file that also declares a script's globals.
     pub fn declarations(&self) -> String {
         let mut plugin = Member::default();
-        for operation in &self.operations {
+        for operation in self.operations.iter().filter(|operation| !operation.is_internal) {
             let path = operation.name.split('.').skip(1);
             path.fold(&mut plugin, |member, name| member.below.entry(name).or_default()).function =
                 Some(&operation.function);
