@@ -63,6 +63,25 @@ impl Home {
         Witness::new(self.0.join("keys").join("host.key"), self.0.join("checkpoints"))
     }
 
+    /// Only a write makes a store. It is an error, and never `false`, if there is no telling.
+    pub fn has_store(&self, project: &Project) -> witmoot_store::Result<bool> {
+        Ok(Store::exists(&project.dir))
+    }
+
+    /// Opens a project's store, and creates it if need be.
+    pub fn open_store(&self, project: &Project) -> witmoot_store::Result<Store> {
+        project.open(self.witness())
+    }
+
+    pub fn existing_store(&self, project: &Project) -> witmoot_store::Result<Option<Store>> {
+        self.has_store(project)?.then(|| self.open_store(project)).transpose()
+    }
+
+    /// Where a project's store is, for people.
+    pub fn store_address(&self, project: &Project) -> String {
+        project.dir.display().to_string()
+    }
+
     pub fn secrets(&self) -> crate::Secrets {
         crate::Secrets(self.0.join("secrets"))
     }

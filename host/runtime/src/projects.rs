@@ -37,6 +37,12 @@ impl OpenStores {
         Ok(store)
     }
 
+    /// As [`OpenStores::get`], but it makes no store.
+    pub(crate) fn existing(&self, project: &Project) -> witmoot_store::Result<Option<Arc<Store>>> {
+        let exists = self.open.lock().contains_key(&project.dir) || Store::exists(&project.dir);
+        exists.then(|| self.get(project)).transpose()
+    }
+
     pub(crate) fn close(&self) {
         let open = std::mem::take(&mut *self.open.lock());
         open.values().for_each(|store| store.flush());

@@ -86,9 +86,9 @@ pub struct Link {
 
 /// The end of a chain.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Head {
-    pub(crate) seq: u64,
-    pub(crate) hash: String,
+pub struct Head {
+    pub seq: u64,
+    pub hash: String,
 }
 
 /// An entry as it is stored.

@@ -33,7 +33,7 @@ pub use aside::{Current, Epoch, search_terms, texts_at};
 pub use backup::Restored;
 pub use checkpoint::Witness;
 pub use collection::{Collection, Definition};
-pub use entry::{Author, Change, Draft, Entry, Link, Recorded, Step};
+pub use entry::{Author, Change, Draft, Entry, Head, Link, Recorded, Step};
 pub use error::{Error, Result};
 pub use keys::{Key, Keys};
 pub use lease::Lease;

@@ -12,7 +12,7 @@ use crate::error::at;
 use crate::private_files::{LockFile, parent, sync_dir};
 use crate::sqlite::{Db, FILE_NAME};
 use crate::writer::Writer;
-use crate::{Collection, Error, Link, Recorded, Records, Result, Transaction, Witness, create_private_dir};
+use crate::{Collection, Error, Head, Link, Recorded, Records, Result, Transaction, Witness, create_private_dir};
 
 /// Every process that has the store open shares this lock; removing the store needs it alone.
 pub(crate) const IN_USE_LOCK: &str = "open.lock";
@@ -74,6 +74,11 @@ impl Store {
 
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The end of the chain now. It is the cheapest way to learn whether anything has changed.
+    pub fn head(&self) -> Result<Head> {
+        self.snapshot()?.db().head()
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
