@@ -247,8 +247,7 @@ impl Drop for Awaited {
 impl Shared {
     /// The plugins as they are now, whichever process last changed them.
     pub(crate) fn registry(&self) -> Result<Arc<Registry>, Failure> {
-        let system = self.home.system();
-        let store = Store::exists(&system.dir).then(|| self.stores.get(&system)).transpose()?;
+        let store = self.stores.existing(&self.home.system())?;
         match (self.registry_in(store.as_deref()), &store) {
             // Another version of Witmoot wrote them.
             (Err(witmoot_store::Error::Redefined), Some(store)) => {
