@@ -226,7 +226,7 @@ impl Description {
     pub fn reference(&self) -> String {
         let Manifest { name, version, description, .. } = &self.manifest;
         let mut text = format!("# {name} {version}\n\n{description}\n");
-        for operation in &self.operations {
+        for operation in self.operations.iter().filter(|operation| !operation.is_internal) {
             let indented = operation.typescript().replace('\n', "\n    ");
             text.extend([
                 "\n## ",

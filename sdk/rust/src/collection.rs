@@ -60,6 +60,11 @@ impl<T: Serialize + DeserializeOwned> Collection<T> {
         store::delete(self.name, key)
     }
 
+    /// Deletes each record that a query of this collection finds.
+    pub fn delete_all(&self, query: Query<T>) -> Result<()> {
+        query.into_iter().try_for_each(|record| self.delete(&record?.key).map(drop))
+    }
+
     /// Names a record, which may have been deleted, for [`store::erase`].
     pub fn record_id(&self, key: &str) -> store::RecordId {
         store::RecordId { collection: self.name.to_owned(), key: key.to_owned() }

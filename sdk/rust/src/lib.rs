@@ -24,8 +24,11 @@
 pub mod catalog;
 mod collection;
 mod error;
+pub mod feed;
 pub mod http;
 pub mod importing;
+pub mod input;
+pub mod jobs;
 #[doc(hidden)]
 pub mod json_field;
 pub mod log;
@@ -43,7 +46,7 @@ pub use error::Result;
 pub use host::store::Matching;
 pub use host::types::Error;
 pub use host::{
-    caller, chat, command, deputy, embed, git, jobs, ledger, model, rank, scripts, secrets, signing, store, usage,
+    caller, chat, command, deputy, embed, git, ledger, model, rank, scripts, secrets, signing, store, usage,
 };
 pub use query::{Page, Query, Records};
 pub use {serde, serde_json};

@@ -80,7 +80,7 @@ fn bounded(call: &Call, bounds: Bounds) -> Result<Caller, Failure> {
     let Bounds { mandates, allow, sandbox, read_only, workspace, context, persona } = bounds;
     let invalid = |message: String| Failure::new(code::INVALID_ARGUMENT, message);
     let mut rights = Rights {
-        role: if read_only { Role::Reader } else { Role::Operator },
+        role: if read_only { Role::Reader } else { Role::Agent },
         level: match sandbox {
             Some(deputy::Level::Strict) => Level::Strict,
             Some(deputy::Level::Relaxed) => Level::Relaxed,
