@@ -61,7 +61,7 @@ impl Plugin {
         let settings: BTreeMap<_, _> = manifest.settings.iter().filter_map(value).collect();
         let built_in = matches!(source, Source::BuiltIn(_));
         let collection = |(name, declared): (&String, &witmoot_catalog::Collection)| {
-            let witmoot_catalog::Collection { structural, text, indexes } = declared.clone();
+            let witmoot_catalog::Collection { structural, text, indexes, .. } = declared.clone();
             (
                 name.clone(),
                 Collection::new(format!("{}/{name}", manifest.name), Definition { structural, text, indexes }),
