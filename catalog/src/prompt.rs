@@ -223,10 +223,10 @@ impl Manifest {
 
 impl Description {
     /// The plugin's operations in Markdown, each with its documented signature.
-    pub fn reference(&self) -> String {
+    pub fn reference(&self, is_shown: impl Fn(&crate::Operation) -> bool) -> String {
         let Manifest { name, version, description, .. } = &self.manifest;
         let mut text = format!("# {name} {version}\n\n{description}\n");
-        for operation in self.operations.iter().filter(|operation| !operation.is_internal) {
+        for operation in self.operations.iter().filter(|operation| is_shown(operation)) {
             let indented = operation.typescript().replace('\n', "\n    ");
             text.extend([
                 "\n## ",

@@ -3,22 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use witmoot_catalog::{Content, Manifest, Prompt, Resource};
+use witmoot_catalog::Content;
 
 use crate::failure::code;
 use crate::{Caller, Failure, Host};
 
 impl Host {
-    /// May read files.
-    pub fn prompts(&self) -> Vec<Prompt> {
-        self.gather(|manifest| manifest.prompts().collect())
-    }
-
-    /// Templates too. May read files.
-    pub fn resources(&self) -> Vec<Resource> {
-        self.gather(|manifest| manifest.resources().collect())
-    }
-
     /// The text of a prompt or resource that `plugin` supplies. An operation behind it passes the gate as any call does.
     pub async fn read(
         &self,
@@ -32,7 +22,10 @@ impl Host {
             Content::Reference {} => {
                 let (host, name) = (self.0.clone(), plugin.to_owned());
                 let gone = || Failure::new(code::UNKNOWN_OPERATION, "its plugin has been removed");
-                let reference = move || Ok(host.registry()?.plugin(&name).ok_or_else(gone)??.description.reference());
+                let reference = move || {
+                    let plugin = host.registry()?.plugin(&name).ok_or_else(gone)??;
+                    Ok(plugin.description.reference(|operation| caller.may_see(operation)))
+                };
                 self.0.threads.spawn_blocking(reference).await.unwrap_or_else(|_| Err(gone()))
             }
             Content::Call { operation, with, field } => {
@@ -44,10 +37,5 @@ impl Host {
                 Ok(result[field].as_str().unwrap_or_default().to_owned())
             }
         }
-    }
-
-    fn gather<T>(&self, from: impl Fn(&Manifest) -> Vec<T>) -> Vec<T> {
-        let registry = self.0.registry().inspect_err(|failure| tracing::warn!("cannot list the plugins: {failure}"));
-        registry.map(|registry| registry.gather(from)).unwrap_or_default()
     }
 }

@@ -27,6 +27,12 @@ pub(crate) struct Rights {
     pub(crate) credentials: Vec<Credential>,
 }
 
+impl Credential {
+    pub fn has_expired(&self) -> bool {
+        self.expires_at.is_some_and(|end| end <= now())
+    }
+}
+
 impl Rights {
     pub(crate) fn narrow_to(&mut self, other: Self) {
         (self.role, self.level) = (self.role.min(other.role), self.level.min(other.level));
@@ -38,12 +44,20 @@ impl Rights {
 impl Shared {
     /// Fails once a credential has expired or been revoked.
     pub(crate) fn check_credentials(&self, credentials: &[Credential]) -> Result<(), Failure> {
-        let now = jiff::Timestamp::now().as_millisecond() as u64;
-        if credentials.iter().any(|credential| credential.expires_at.is_some_and(|end| end <= now)) {
-            return Err(Failure::new(code::DENIED, "the token that this work was begun with has expired"));
-        }
-        Ok(())
+        credentials.iter().try_for_each(|credential| {
+            let fate = match credential.has_expired() {
+                true => "expired",
+                false if self.is_revoked(credential)? => "been revoked",
+                false => return Ok(()),
+            };
+            Err(Failure::new(code::DENIED, format!("the token that this work was begun with has {fate}")))
+        })
     }
+}
+
+/// In milliseconds since 1970.
+pub(crate) fn now() -> u64 {
+    jiff::Timestamp::now().as_millisecond() as u64
 }
 
 pub(crate) fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {

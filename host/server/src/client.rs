@@ -9,9 +9,11 @@ const UNNAMED: &str = "anonymous";
 /// Even at four bytes each, these fit in an identity.
 const MAX_NAME_CHARACTERS: usize = 64;
 
-/// What a transport knows about the other end. All of it is the client's own claim.
+/// What a transport knows about the other end.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Client {
+    /// Whom its token shows it to be. The names below are only its own claims, and then count for nothing.
+    pub proved: Option<Caller>,
     /// The identity that this request asks for.
     pub agent: Option<String>,
     /// The MCP client's name.
@@ -24,8 +26,12 @@ pub(crate) struct Client {
 impl Client {
     /// `label` is the one that the call itself names.
     pub(crate) fn caller(&self, options: &Options, label: Option<&str>) -> Result<Caller, String> {
+        let label = label.or(self.label.as_deref());
+        if let Some(caller) = self.proved.clone() {
+            return label.into_iter().try_fold(caller, Caller::labelled);
+        }
         let identity = self.agent.as_deref().or(options.identity.as_deref()).or(self.name.as_deref());
-        let caller = Caller::claimed(identity.unwrap_or(UNNAMED), label.or(self.label.as_deref()), options.role)?;
+        let caller = Caller::claimed(identity.unwrap_or(UNNAMED), label, options.role)?;
         Ok(caller.within(options.sandbox.clone()))
     }
 }

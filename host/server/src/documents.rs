@@ -15,8 +15,8 @@ use crate::handler::unknown;
 /// Who reads, and the project that they name.
 pub(crate) type Reader = (Caller, Option<String>);
 
-pub(crate) async fn list_prompts(host: &Host) -> Result<ListPromptsResult, ErrorData> {
-    let prompts = read_catalog(host, Host::prompts).await?.into_iter().map(|prompt| {
+pub(crate) async fn list_prompts(host: &Host, caller: &Caller) -> Result<ListPromptsResult, ErrorData> {
+    let prompts = read_catalog(host, caller, Host::prompts).await?.into_iter().map(|prompt| {
         let arguments = prompt.arguments.iter().map(|argument| {
             PromptArgument::new(&argument.name).with_description(&argument.description).with_required(argument.required)
         });
@@ -31,7 +31,7 @@ pub(crate) async fn prompt(
     name: &str,
     arguments: Option<JsonObject>,
 ) -> Result<GetPromptResult, ErrorData> {
-    let prompts = read_catalog(host, Host::prompts).await?;
+    let prompts = read_catalog(host, &reader.0, Host::prompts).await?;
     let Some(prompt) = prompts.iter().find(|prompt| prompt.name == name) else {
         return Err(ErrorData::invalid_params(unknown("prompt", name, prompts.iter().map(|it| &*it.name)), None));
     };
@@ -47,15 +47,15 @@ pub(crate) async fn prompt(
     Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).with_description(&prompt.description))
 }
 
-pub(crate) async fn list_resources(host: &Host) -> Result<ListResourcesResult, ErrorData> {
-    let resources = read_catalog(host, Host::resources).await?.into_iter().filter(|it| !it.is_template());
+pub(crate) async fn list_resources(host: &Host, caller: &Caller) -> Result<ListResourcesResult, ErrorData> {
+    let resources = read_catalog(host, caller, Host::resources).await?.into_iter().filter(|it| !it.is_template());
     let listed = resources
         .map(|it| Resource::new(it.uri, it.name).with_description(it.description).with_mime_type(it.mime_type));
     Ok(ListResourcesResult::with_all_items(listed.collect()))
 }
 
-pub(crate) async fn list_templates(host: &Host) -> Result<ListResourceTemplatesResult, ErrorData> {
-    let templates = read_catalog(host, Host::resources).await?.into_iter().filter(|it| it.is_template());
+pub(crate) async fn list_templates(host: &Host, caller: &Caller) -> Result<ListResourceTemplatesResult, ErrorData> {
+    let templates = read_catalog(host, caller, Host::resources).await?.into_iter().filter(|it| it.is_template());
     let listed = templates
         .map(|it| ResourceTemplate::new(it.uri, it.name).with_description(it.description).with_mime_type(it.mime_type));
     Ok(ListResourceTemplatesResult::with_all_items(listed.collect()))
@@ -69,7 +69,7 @@ pub(crate) async fn resource(
     asked_uri: &str,
 ) -> Result<ReadResourceResult, ErrorData> {
     let not_found = |message| ErrorData::resource_not_found(message, Some(json!({ "uri": asked_uri })));
-    let resources = read_catalog(host, Host::resources).await?;
+    let resources = read_catalog(host, &reader.0, Host::resources).await?;
     let matching = resources.iter().filter_map(|resource| Some((resource, resource.matches(uri)?)));
     let Some((resource, values)) = matching.min_by_key(|(_, values)| values.len()) else {
         return Err(not_found(unknown("resource", asked_uri, resources.iter().map(|resource| &*resource.uri))));
@@ -88,8 +88,13 @@ fn refusal(failure: Failure) -> ErrorData {
 }
 
 /// Reading the catalog may read plugins' files, which a thread that serves requests must not wait for.
-async fn read_catalog<T: Send + 'static>(host: &Host, read: fn(&Host) -> T) -> Result<T, ErrorData> {
-    let host = host.clone();
-    let outcome = tokio::task::spawn_blocking(move || read(&host)).await;
-    outcome.map_err(|error| ErrorData::internal_error(format!("cannot read the catalog: {error}"), None))
+pub(crate) async fn read_catalog<T: Send + 'static>(
+    host: &Host,
+    caller: &Caller,
+    read: fn(&Host, &Caller) -> Result<T, Failure>,
+) -> Result<T, ErrorData> {
+    let (host, caller) = (host.clone(), caller.clone());
+    let outcome = tokio::task::spawn_blocking(move || read(&host, &caller)).await;
+    let outcome = outcome.map_err(|error| ErrorData::internal_error(format!("cannot read the catalog: {error}"), None));
+    outcome?.map_err(refusal)
 }

@@ -94,7 +94,7 @@ impl Plugins<'_> {
         }
     }
 
-    fn with_system_locked(&self, work: impl Fn(&mut Transaction) -> Result<()>) -> Result<()> {
+    pub(super) fn with_system_locked(&self, work: impl Fn(&mut Transaction) -> Result<()>) -> Result<()> {
         let system = self.host.stores.get(&self.host.home.system())?;
         // The store has to see its own errors, to start again after one.
         system.transact(|transaction| match work(transaction).map_err(anyhow::Error::downcast) {

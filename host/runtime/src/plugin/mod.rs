@@ -13,6 +13,7 @@ mod registry;
 mod review;
 mod source;
 mod system;
+mod tokens;
 mod trust;
 
 pub use install::Candidate;
@@ -21,4 +22,5 @@ pub(crate) use loaded::{Plugin, Target};
 pub use manage::{Listing, Plugins};
 pub(crate) use registry::Registry;
 pub use review::Review;
+pub use tokens::{Presented, Standing, Terms, Token};
 pub use trust::{Halt, Trust, TrustedKey};

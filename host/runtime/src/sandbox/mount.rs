@@ -38,6 +38,9 @@ impl Mount {
             }
             (Root::Workspace, Some(path), _) | (Root::Project, _, Some(path)) => (path.clone(), true),
             (Root::Workspace, None, _) => (own_workspace(run).map_err(unusable)?, false),
+            (Root::Project, _, None) if run.host.sandbox.project_root.is_some() => {
+                return Err(format!("there is no {name} here, as the server's folder belongs to another project"));
+            }
             (Root::Project, _, None) => {
                 return Err(format!(
                     "there is no {name}, as Witmoot was not started in a git work tree; start it with `--project-root DIR`"

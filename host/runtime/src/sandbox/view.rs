@@ -89,7 +89,10 @@ impl View {
         self.may_read.as_ref().map_err(|failure| Fault::denied(&failure.message))?;
         let (name, needed) = (root.name(), root.level());
         if self.level < needed {
-            let by_flag = format!("start Witmoot with `--sandbox {needed}`");
+            let by_flag = match self.run.caller.credential() {
+                Some(_) => format!("give the token, and the server if it has the flag, `--sandbox {needed}`"),
+                None => format!("start Witmoot with `--sandbox {needed}`"),
+            };
             let by_ceiling = format!("run `witmoot plugin ceiling allow --sandbox {needed}`");
             let by_grants = self.narrowed.iter().map(|plugin| {
                 (

@@ -15,8 +15,8 @@ impl wit::Host for Script {
         match section {
             Section::Names => array(registry.shown_to(caller).map(|target| &target.operation().name)),
             Section::Operations => array(registry.shown_to(caller).map(entry)),
-            Section::Prompts => array(registry.gather(|manifest| manifest.prompts().collect())),
-            Section::Resources => array(registry.gather(|manifest| manifest.resources().collect())),
+            Section::Prompts => array(registry.prompts_for(caller)),
+            Section::Resources => array(registry.resources_for(caller)),
         }
     }
 

@@ -1,24 +1,25 @@
 //! Octopus Blackboard's read-only JSON routes.
 
-use axum::extract::Query;
+use axum::extract::{FromRequestParts, Query};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
 use http::StatusCode;
+use http::request::Parts;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
-use witmoot_runtime::{Caller, Failure, Host};
+use witmoot_runtime::{Failure, Host};
+
+use super::{Listener, Refusal, Visitor};
 
 const DEFAULT_EVENTS: u32 = 40;
 const NOT_FOUND: &str = "Not found. The board is at /api/status, /api/report, /api/tasks, /api/timeline, \
                          /api/sessions and /api/trust.\n";
 
-#[derive(Clone)]
 struct Reader {
     host: Host,
-    caller: Caller,
+    visitor: Visitor,
 }
 
 #[derive(Deserialize)]
@@ -26,37 +27,44 @@ struct Window {
     limit: Option<u32>,
 }
 
-type State = axum::extract::State<Reader>;
-
 /// Serves until SIGINT or SIGTERM.
-pub async fn serve_board_api(host: Host, caller: Caller, listener: TcpListener) -> anyhow::Result<()> {
+pub async fn serve_board_api(host: Host, listener: Listener) -> anyhow::Result<()> {
     let whole = |operation: &'static str| {
-        get(move |reader: State| async move { respond(reader.read(operation, json!({})).await) })
+        get(move |reader: Reader| async move { respond(reader.read(operation, json!({})).await) })
     };
     let routes = Router::new()
         .route("/api/status", whole("status"))
         .route("/api/report", whole("gate.report"))
         .route("/api/trust", whole("trust"))
-        .route("/api/tasks", get(async |reader: State| respond(reader.cards().await)))
+        .route("/api/tasks", get(async |reader: Reader| respond(reader.cards().await)))
         .route("/api/timeline", get(timeline))
         .route("/api/sessions", get(sessions))
         .fallback(async || (StatusCode::NOT_FOUND, NOT_FOUND))
-        .with_state(Reader { host, caller });
+        .with_state(host);
     super::serve_until_stopped(routes, listener, CancellationToken::new()).await
 }
 
-async fn timeline(reader: State, window: Query<Window>) -> Response {
+async fn timeline(reader: Reader, window: Query<Window>) -> Response {
     let page = reader.read("timeline", json!({ "limit": window.limit.unwrap_or(DEFAULT_EVENTS) })).await;
     respond(page.map(|mut page| page["events"].take()))
 }
 
-async fn sessions(reader: State) -> Response {
+async fn sessions(reader: Reader) -> Response {
     respond(reader.read("session.list", json!({})).await.map(|mut page| page["sessions"].take()))
+}
+
+impl FromRequestParts<Host> for Reader {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(head: &mut Parts, host: &Host) -> Result<Self, Refusal> {
+        Ok(Self { host: host.clone(), visitor: Visitor::from_request_parts(head, host).await? })
+    }
 }
 
 impl Reader {
     async fn read(&self, operation: &str, arguments: Value) -> Result<Value, Failure> {
-        let called = self.host.call(self.caller.clone(), format!("board.{operation}"), arguments.to_string()).await;
+        let (project, caller) = (self.visitor.project.clone(), self.visitor.caller.clone());
+        let called = self.host.call_for(project, caller, format!("board.{operation}"), arguments.to_string()).await;
         Ok(serde_json::from_str(&called.outcome?).unwrap_or_default())
     }
 
@@ -80,6 +88,7 @@ fn respond(outcome: Result<Value, Failure>) -> Response {
     };
     let status = match &*failure.code {
         "invalid-argument" => StatusCode::BAD_REQUEST,
+        "denied" => StatusCode::FORBIDDEN,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     (status, Json(json!({ "error": failure.to_string() }))).into_response()

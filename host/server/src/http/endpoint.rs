@@ -3,12 +3,13 @@
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Json;
 use axum::body::{Body, HttpBody};
 use axum::extract::{Query, Request, State};
 use axum::response::{IntoResponse, Response};
-use http::header::CONTENT_TYPE;
+use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use http::request::Parts;
 use http::{HeaderValue, StatusCode};
 use rmcp::ErrorData;
@@ -16,27 +17,29 @@ use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use witmoot_runtime::Host;
+use witmoot_runtime::{Caller, Host};
 
 use super::cancellation::{RequestKey, RequestsUnderWay};
 use super::session::Session;
+use super::visitor::Pass;
 use crate::Options;
 use crate::client::Client;
 use crate::handler::{Handler, Transport};
 use crate::request_limit::RequestLimit;
 
 const SESSION_HEADER: &str = "mcp-session-id";
-const AGENT_HEADER: &str = "x-witmoot-agent";
 
 pub(super) struct Endpoint {
     service: StreamableHttpService<Arc<Handler>, NeverSessionManager>,
     limit: RequestLimit,
+    idle_timeout: Duration,
     under_way: RequestsUnderWay,
 }
 
 impl Endpoint {
-    pub(super) fn new(host: Host, options: Options, closing: CancellationToken) -> Self {
+    pub(super) fn new(host: Host, options: Options, idle_timeout: Duration, closing: CancellationToken) -> Self {
         let limit = RequestLimit::new(host.limits());
         let handler = Arc::new(Handler::new(host, options, Transport::Http, closing));
         let config = StreamableHttpServerConfig::default()
@@ -46,7 +49,7 @@ impl Endpoint {
             // `guard` has checked Host and Origin already, as it does for every route.
             .disable_allowed_hosts();
         let service = StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config);
-        Self { service, limit, under_way: RequestsUnderWay::default() }
+        Self { service, limit, idle_timeout, under_way: RequestsUnderWay::default() }
     }
 }
 
@@ -74,22 +77,30 @@ struct ClientInfo {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Parameters {
-    project: Option<String>,
+    /// The door has dealt with it.
+    #[serde(rename = "project")]
+    _project: Option<String>,
 }
 
 /// A disconnection drops this future, and with it the run.
-pub(super) async fn post(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+pub(super) async fn post(State(endpoint): State<Arc<Endpoint>>, pass: Pass, request: Request) -> Response {
     let (mut head, body) = request.into_parts();
-    let body = match read_body(body, endpoint.limit).await {
+    let body = match read_body(body, endpoint.limit, endpoint.idle_timeout).await {
         Ok(body) => body,
         Err((status, reason)) => return refusal(status, reason, None),
     };
     let message: Message = serde_json::from_slice(&body).unwrap_or_default();
-    let session = head.headers.get(SESSION_HEADER).and_then(|id| id.to_str().ok()).map(str::to_owned);
-    match client(&head, session.as_deref()) {
-        Ok(client) => head.extensions.insert(client),
+    let session = head.headers.get(SESSION_HEADER).and_then(|id| id.to_str().ok());
+    let client = match client(&head, pass.client, session) {
+        Ok(client) => client,
         Err(reason) => return refusal(StatusCode::BAD_REQUEST, reason, message.id),
     };
+    // Knowing another's session id must not be enough to cancel their requests. No identity has a line break.
+    let owner = client.proved.as_ref().map_or("", Caller::identity);
+    let session = session.map(|session| format!("{owner}\n{session}"));
+    head.extensions.insert(client);
+    // Nothing further in needs the secret, so nothing there can log it.
+    head.headers.remove(AUTHORIZATION);
 
     let answer = async { endpoint.service.handle(Request::from_parts(head, Body::from(body))).await.into_response() };
     match (message.method.as_str(), session, message.id, message.params.request_id) {
@@ -118,13 +129,15 @@ pub(super) async fn post(State(endpoint): State<Arc<Endpoint>>, request: Request
     }
 }
 
-async fn read_body(mut body: Body, limit: RequestLimit) -> Result<Vec<u8>, (StatusCode, String)> {
+async fn read_body(mut body: Body, limit: RequestLimit, patience: Duration) -> Result<Vec<u8>, (StatusCode, String)> {
     // Clients that are still sending when the connection closes report a reset, not our reason, so the rest of a body
     // that is too large is read and thrown away, up to a point.
     const MAX_DISCARDED_BYTES: usize = 256 * 1024 * 1024;
     let (mut bytes, mut size) = (Vec::new(), 0usize);
+    let stalled = |_| (StatusCode::REQUEST_TIMEOUT, format!("no more of the request came for {patience:?}"));
     while size.saturating_sub(limit.bytes) < MAX_DISCARDED_BYTES
-        && let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
+        && let Some(frame) =
+            timeout(patience, poll_fn(|cx| Pin::new(&mut body).poll_frame(cx))).await.map_err(stalled)?
     {
         let frame = frame.map_err(|error| (StatusCode::BAD_REQUEST, format!("cannot read the request: {error}")))?;
         let Some(data) = frame.data_ref() else { continue };
@@ -136,16 +149,12 @@ async fn read_body(mut body: Body, limit: RequestLimit) -> Result<Vec<u8>, (Stat
     if size > limit.bytes { Err((StatusCode::PAYLOAD_TOO_LARGE, limit.refusal())) } else { Ok(bytes) }
 }
 
-fn client(head: &Parts, session: Option<&str>) -> Result<Client, String> {
+fn client(head: &Parts, admitted: Client, session: Option<&str>) -> Result<Client, String> {
     // A misspelt parameter would otherwise send the client's work to the wrong project.
-    let Query(Parameters { project }) = Query::try_from_uri(&head.uri)
+    Query::<Parameters>::try_from_uri(&head.uri)
         .map_err(|error| format!("the URL takes only `?project=NAME`: {}", error.body_text()))?;
-    let agent = head.headers.get(AGENT_HEADER).map(|agent| str::from_utf8(agent.as_bytes())).transpose();
-    let agent = agent.map_err(|_| "the X-Witmoot-Agent header must be UTF-8 text")?;
     let (name, label) = session.and_then(Session::read).map(|session| (session.client_name, session.label)).unzip();
-    // A client's configuration leaves the header empty when the variable behind it is not set.
-    let agent = agent.filter(|agent| !agent.is_empty()).map(str::to_owned);
-    Ok(Client { agent, name: name.flatten(), label, project })
+    Ok(Client { name: name.flatten(), label, ..admitted })
 }
 
 fn refusal(status: StatusCode, reason: String, id: Option<RequestId>) -> Response {

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use clap::Args;
 use witmoot_runtime::Role;
+use witmoot_server::{BoardOptions, Options, Surface};
 
+use crate::http_setup::HttpArgs;
 use crate::site::{RunArgs, Site};
 use crate::terminal;
 
@@ -12,7 +14,7 @@ pub(crate) struct ApiArgs {
     /// The port to listen on; 0 takes any that is free
     #[arg(long, default_value_t = 4319)]
     port: u16,
-    /// A loopback address
+    /// An address; any but loopback needs tokens
     #[arg(long, default_value = "127.0.0.1", value_name = "ADDRESS")]
     host: String,
 }
@@ -20,11 +22,21 @@ pub(crate) struct ApiArgs {
 pub(super) fn run(site: &Site, ApiArgs { port, host: address }: ApiArgs) -> Result<()> {
     let is_bare_ipv6 = address.contains(':') && !address.starts_with('[');
     let listen = if is_bare_ipv6 { format!("[{address}]:{port}") } else { format!("{address}:{port}") };
-    let args = RunArgs::unrestricted();
-    let (host, reader) = (site.start(&args)?, site.runner(&args, Role::Reader)?);
+    let mut args = RunArgs::unrestricted();
+    args.role = Some(Role::Reader);
+    let setup = HttpArgs { listen: Some(listen), ..HttpArgs::default() }.setup(site, &args)?;
+    let options = Options {
+        identity: Some(site.caller(Role::Reader)?.identity().to_owned()),
+        role: Role::Reader,
+        sandbox: site.sandbox(&args)?,
+        surface: Surface::Board,
+        echo_thoughts: false,
+        board: BoardOptions::default(),
+    };
+    let host = site.start(&args)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let listener = witmoot_server::bind(&listen).await?;
-        terminal::note(&format!("Listening on http://{}/api/status", listener.local_addr()?));
-        witmoot_server::serve_board_api(host.0.clone(), reader, listener).await
+        let listener = witmoot_server::listen(&host.0, options, setup).await?;
+        terminal::note(&format!("Listening on {}/api/status", listener.url));
+        witmoot_server::serve_board_api(host.0.clone(), listener).await
     })
 }

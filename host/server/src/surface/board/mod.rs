@@ -81,6 +81,10 @@ pub(super) fn call(name: &str, given: JsonObject, options: &BoardOptions) -> Opt
     Some(table().find(|tool| tool.name == name)?.call(given, options))
 }
 
+pub(crate) fn operation_of(name: &str) -> Option<String> {
+    table().find(|tool| tool.name == name).map(|tool| format!("board.{}", tool.operation))
+}
+
 /// An error recommends operations, which the client knows only as tools.
 pub(crate) fn in_tools(failure: &Failure) -> String {
     let rename = |text: String, tool: &BoardTool| {

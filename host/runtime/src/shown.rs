@@ -1,0 +1,48 @@
+//! What of the catalog a caller is shown: with a token, only what it may call.
+
+use witmoot_catalog::{Content, Prompt, Resource};
+
+use crate::plugin::Registry;
+use crate::{Caller, Failure, Host};
+
+/// These may read files.
+impl Host {
+    pub fn prompts(&self, caller: &Caller) -> Result<Vec<Prompt>, Failure> {
+        Ok(self.0.registry()?.prompts_for(caller))
+    }
+
+    /// Templates too.
+    pub fn resources(&self, caller: &Caller) -> Result<Vec<Resource>, Failure> {
+        Ok(self.0.registry()?.resources_for(caller))
+    }
+
+    pub fn operation_names(&self, caller: &Caller) -> Result<Vec<String>, Failure> {
+        Ok(self.0.registry()?.shown_to(caller).map(|target| target.operation().name.clone()).collect())
+    }
+}
+
+impl Registry {
+    pub(crate) fn prompts_for(&self, caller: &Caller) -> Vec<Prompt> {
+        let all = self.gather(|manifest| manifest.prompts().collect());
+        all.into_iter().filter(|prompt| self.shows(caller, &prompt.plugin, &prompt.content)).collect()
+    }
+
+    pub(crate) fn resources_for(&self, caller: &Caller) -> Vec<Resource> {
+        let all = self.gather(|manifest| manifest.resources().collect());
+        all.into_iter().filter(|resource| self.shows(caller, &resource.plugin, &resource.content)).collect()
+    }
+
+    /// A document goes with the operation behind it, or else with any of its plugin's.
+    fn shows(&self, caller: &Caller, plugin: &str, content: &Content) -> bool {
+        caller.sees_all()
+            || match content {
+                Content::Call { operation, .. } => {
+                    self.resolve(operation).is_ok_and(|it| caller.may_see(it.operation()))
+                }
+                _ => self.plugin(plugin).and_then(Result::ok).is_some_and(|plugin| {
+                    let operations = &plugin.description.operations;
+                    operations.is_empty() || operations.iter().any(|operation| caller.may_see(operation))
+                }),
+            }
+    }
+}

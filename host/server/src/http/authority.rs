@@ -1,0 +1,120 @@
+//! Whose token a request bears, and whether it needs one.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use http::HeaderMap;
+use http::header::AUTHORIZATION;
+use tokio::sync::Semaphore;
+use witmoot_runtime::{Credential, Failure, Host, Presented, Standing};
+
+use super::oidc::Provider;
+use super::refusal::Refusal;
+use super::rights::Rights;
+
+/// Anyone can make us look for a token, so look-ups get only so many threads and connections.
+const MAX_LOOK_UPS: usize = 8;
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+
+pub(super) struct Authority {
+    host: Host,
+    pub provider: Option<Provider>,
+    /// It never goes back, whatever becomes of the system store.
+    needs_tokens: AtomicBool,
+    look_ups: Semaphore,
+}
+
+impl Authority {
+    pub(super) fn new(host: Host, provider: Option<Provider>, needs_tokens: bool) -> Self {
+        Self { host, provider, needs_tokens: needs_tokens.into(), look_ups: Semaphore::new(MAX_LOOK_UPS) }
+    }
+
+    /// `None` while nobody needs a token.
+    pub(super) async fn identify(&self, headers: &HeaderMap) -> Result<Option<Rights>, Refusal> {
+        let (secret, needs_tokens) = (bearer(headers), self.needs_tokens.load(Ordering::Relaxed));
+        if needs_tokens && secret.is_none() {
+            return Err(Refusal::no_token());
+        }
+        let sought = secret.map(str::to_owned);
+        let presented = self.ask(move |host| host.look_up_token(sought.as_deref())).await?;
+        if !needs_tokens {
+            if matches!(presented, Presented::NoTokensExist) {
+                return Ok(None);
+            }
+            self.needs_tokens.store(true, Ordering::Relaxed);
+        }
+        match (presented, secret, &self.provider) {
+            (Presented::Known(token), ..) => match token.standing() {
+                Standing::Live => Ok(Some(token.into())),
+                Standing::Expired => Err(expired()),
+                Standing::Revoked => Err(revoked()),
+            },
+            (_, None, _) => Err(Refusal::no_token()),
+            (_, Some(jwt), Some(provider)) => provider.verify(jwt, self.host.project_name()).await.map(Some),
+            (_, Some(_), None) => Err(Refusal::invalid_token("the token is not one of this server's")),
+        }
+    }
+
+    /// Resolves when a request that is under way must stop. Mere expiry lets it finish, as its client would only
+    /// fetch a new token and run it again.
+    pub(super) async fn revocation(&self, credential: Option<&Credential>) -> Refusal {
+        let Some(credential) = credential else { return std::future::pending().await };
+        loop {
+            tokio::time::sleep(LOOK_EVERY).await;
+            if let Err(refusal) = self.check_unrevoked(credential).await {
+                return refusal;
+            }
+        }
+    }
+
+    /// Resolves when a stream must end.
+    pub(super) async fn lapse(&self, credential: Option<&Credential>) {
+        loop {
+            tokio::time::sleep(LOOK_EVERY).await;
+            if !self.holds(credential).await {
+                return;
+            }
+        }
+    }
+
+    /// Whether what let a request in would still do so.
+    pub(super) async fn holds(&self, credential: Option<&Credential>) -> bool {
+        let Some(credential) = credential else { return matches!(self.identify(&HeaderMap::new()).await, Ok(None)) };
+        !credential.has_expired() && self.check_unrevoked(credential).await.is_ok()
+    }
+
+    async fn check_unrevoked(&self, credential: &Credential) -> Result<(), Refusal> {
+        let credential = credential.clone();
+        if self.ask(move |host| host.is_revoked(&credential)).await? { Err(revoked()) } else { Ok(()) }
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Host) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (host, _turn) = (self.host.clone(), self.look_ups.acquire().await);
+        let answer = tokio::task::spawn_blocking(move || question(&host)).await;
+        let answer = answer.map_err(|crash| crash.to_string()).and_then(|answer| answer.map_err(|it| it.message));
+        answer.map_err(|why| {
+            // It may name files and hosts, which a stranger has no business with.
+            tracing::warn!("{why}");
+            Refusal::unavailable("the store cannot be read, so no token can be checked; try again shortly")
+        })
+    }
+}
+
+/// `None` for another scheme, and for more than one header, where a proxy might have gone by the other.
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let mut values = headers.get_all(AUTHORIZATION).iter();
+    let (Some(value), None) = (values.next(), values.next()) else { return None };
+    let (scheme, secret) = value.to_str().ok()?.split_once(' ')?;
+    Some(secret.trim()).filter(|secret| scheme.eq_ignore_ascii_case("bearer") && !secret.is_empty())
+}
+
+fn expired() -> Refusal {
+    Refusal::invalid_token("the token has expired; ask the operator for another")
+}
+
+fn revoked() -> Refusal {
+    Refusal::invalid_token("the token has been revoked; ask the operator for another")
+}
