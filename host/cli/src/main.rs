@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod config;
+mod http_setup;
 mod input;
 mod output;
 mod project;
@@ -19,7 +20,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
-use crate::commands::{board, import, javascript, key, ledger, plugin, projects, run, secret, serve, trust};
+use crate::commands::{board, import, javascript, key, ledger, plugin, projects, run, secret, serve, token, trust};
 use crate::site::{Site, SiteArgs};
 
 /// A call makes hundreds of small allocations, and the system's allocator took a tenth of its time.
@@ -65,6 +66,9 @@ enum Command {
     /// Choose whose plugins may run
     #[command(subcommand)]
     Trust(trust::Command),
+    /// Make, list and revoke the tokens of HTTP clients
+    #[command(subcommand)]
+    Token(token::Command),
     /// Keep secrets for plugins to use
     #[command(subcommand)]
     Secret(secret::Command),
@@ -110,6 +114,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Script(command) => javascript::run(&site, command)?,
         Command::Key(command) => key::run(&site, command)?,
         Command::Trust(command) => trust::run(&site, command)?,
+        Command::Token(command) => token::run(&site, command)?,
         Command::Secret(command) => secret::run(&site, command)?,
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,

@@ -36,7 +36,7 @@ pub(crate) struct RunArgs {
     timeout: Option<String>,
     /// What plugins with the `files` permission see: strict (/workspace), relaxed (and /project) or unrestricted (and /host) [default: relaxed]
     #[arg(long, value_name = "LEVEL")]
-    sandbox: Option<Level>,
+    pub(crate) sandbox: Option<Level>,
     /// The folder that plugins see as /workspace [default: one for each project and identity, in the home]
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
@@ -225,6 +225,6 @@ pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
 }
 
 /// Clients' configuration files are read by no shell, so a leading `~` is expanded here.
-fn expand_home(path: &Path) -> PathBuf {
+pub(crate) fn expand_home(path: &Path) -> PathBuf {
     path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.to_owned())
 }

@@ -114,6 +114,11 @@ impl Caller {
         Self { role, allow, borrowed, sandbox: Arc::new(Sandbox { level, ..(*self.sandbox).clone() }), ..self }
     }
 
+    /// The same caller, in a context that its client names.
+    pub fn labelled(self, label: &str) -> Result<Self, String> {
+        check_name("a context label", label).map(|()| self.in_context(label.to_owned()))
+    }
+
     pub(crate) fn in_context(self, label: String) -> Self {
         Self { label: Some(label), ..self }
     }

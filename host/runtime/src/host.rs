@@ -127,6 +127,11 @@ impl Host {
         &self.0.limits
     }
 
+    /// The project of a run that names none.
+    pub fn project_name(&self) -> &str {
+        &self.0.project.name
+    }
+
     /// Starts getting the script engine ready, so that a client's first call finds it so.
     pub fn warm_up(&self) {
         let host = self.0.clone();

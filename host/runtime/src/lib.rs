@@ -28,6 +28,7 @@ pub mod sandbox;
 mod scope;
 mod script;
 mod secrets;
+mod shown;
 mod upkeep;
 mod workers;
 

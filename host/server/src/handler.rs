@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -15,8 +15,8 @@ use witmoot_runtime::{Host, Model, Reply, RunRequest};
 use crate::client::{Client, usable_name};
 use crate::documents::{self, Reader};
 use crate::sampling::ClientModel;
-use crate::surface::{OperationCall, ScriptCall, ToolCall, in_tools};
-use crate::{Options, Surface, echo};
+use crate::surface::{OperationCall, ScriptCall, ToolCall, in_tools, operation_of};
+use crate::{BoardOptions, Options, Surface, echo};
 
 pub(crate) struct Handler {
     host: Host,
@@ -104,6 +104,17 @@ impl Handler {
         client
     }
 
+    /// A token is shown only those whose operations it may call.
+    async fn tools(&self, context: &RequestContext<RoleServer>) -> Result<Vec<Tool>, ErrorData> {
+        let surface = self.options.surface;
+        let mut tools = surface.tools(self.host.limits());
+        if let Some(caller) = self.client(context).proved.filter(|_| surface == Surface::Board) {
+            let shown = documents::read_catalog(&self.host, &caller, Host::operation_names).await?;
+            tools.retain(|tool| operation_of(&tool.name).is_some_and(|operation| shown.contains(&operation)));
+        }
+        Ok(tools)
+    }
+
     fn reader(&self, context: &RequestContext<RoleServer>) -> Result<Reader, ErrorData> {
         let client = self.client(context);
         let caller = client.caller(&self.options, None).map_err(|error| ErrorData::invalid_request(error, None))?;
@@ -122,9 +133,9 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.options.surface.tools(self.host.limits())))
+        Ok(ListToolsResult::with_all_items(self.tools(&context).await?))
     }
 
     async fn call_tool(
@@ -133,13 +144,17 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Options { surface, board, .. } = &self.options;
+        // The server's own session and repository are nothing to a token of another project.
+        let is_elsewhere = |client: Client| client.proved.is_some() && client.project.is_some();
+        let nowhere = BoardOptions::default();
+        let board = if *surface == Surface::Board && is_elsewhere(self.client(&context)) { &nowhere } else { board };
         let reply = match surface.call(&request.name, request.arguments.unwrap_or_default(), board) {
             Some(Ok(ToolCall::Script(call))) => self.run(call, &context).await,
             Some(Ok(ToolCall::Operation(call))) => return Ok(plain_result(self.operate(call, &context).await)),
             Some(Err(bad_arguments)) if *surface == Surface::Board => return Ok(plain_result(Err(bad_arguments))),
             Some(Err(bad_arguments)) => Reply::refusal(bad_arguments),
             None => {
-                let tools = self.options.surface.tools(self.host.limits());
+                let tools = self.tools(&context).await?;
                 let message = unknown("tool", &request.name, tools.iter().map(|tool| &*tool.name));
                 return Err(ErrorData::invalid_params(message, None));
             }
@@ -153,9 +168,9 @@ impl ServerHandler for Handler {
     async fn list_prompts(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        documents::list_prompts(&self.host).await
+        documents::list_prompts(&self.host, &self.reader(&context)?.0).await
     }
 
     async fn get_prompt(
@@ -170,17 +185,17 @@ impl ServerHandler for Handler {
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        documents::list_resources(&self.host).await
+        documents::list_resources(&self.host, &self.reader(&context)?.0).await
     }
 
     async fn list_resource_templates(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        documents::list_templates(&self.host).await
+        documents::list_templates(&self.host, &self.reader(&context)?.0).await
     }
 
     async fn read_resource(

@@ -13,4 +13,5 @@ pub(crate) mod run;
 pub(crate) mod secret;
 pub(crate) mod serve;
 mod timeline;
+pub(crate) mod token;
 pub(crate) mod trust;

@@ -6,6 +6,7 @@ use tokio::runtime::Builder;
 use witmoot_runtime::{Host, Role};
 use witmoot_server::{Options, Surface};
 
+use crate::http_setup::HttpArgs;
 use crate::site::{RunArgs, Site, variable};
 use crate::terminal;
 
@@ -20,9 +21,8 @@ pub(crate) struct McpArgs {
 
 #[derive(Args)]
 pub(crate) struct ServeArgs {
-    /// A loopback address and port
-    #[arg(long, default_value = "127.0.0.1:1731", value_name = "ADDRESS")]
-    listen: String,
+    #[command(flatten)]
+    http: HttpArgs,
     #[command(flatten)]
     mcp: McpArgs,
 }
@@ -32,10 +32,11 @@ pub(crate) fn stdio(site: &Site, args: McpArgs) -> Result<()> {
 }
 
 pub(crate) fn http(site: &Site, args: ServeArgs) -> Result<()> {
+    let setup = args.http.setup(site, &args.mcp.run)?;
     serve(site, &args.mcp, Builder::new_multi_thread(), async |host, options| {
-        let listener = witmoot_server::bind(&args.listen).await?;
-        terminal::note(&format!("Listening on http://{}/mcp", listener.local_addr()?));
-        witmoot_server::serve_http(host, options, listener).await
+        let listener = witmoot_server::listen(&host, options, setup).await?;
+        terminal::note(&format!("Listening on {}/mcp", listener.url));
+        witmoot_server::serve_http(host, listener).await
     })
 }
 

@@ -10,7 +10,7 @@ use rmcp::model::{JsonObject, Tool};
 use witmoot_runtime::{Dialect, Limits, Mode, Program};
 
 pub use self::board::BoardOptions;
-pub(crate) use self::board::{OperationCall, in_tools};
+pub(crate) use self::board::{OperationCall, in_tools, operation_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Surface {
