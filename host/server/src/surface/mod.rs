@@ -2,12 +2,14 @@
 
 mod board;
 mod code;
+pub(crate) mod flat;
 mod thoughtbox;
 
 use std::str::FromStr;
 
+use rmcp::ErrorData;
 use rmcp::model::{JsonObject, Tool};
-use witmoot_runtime::{Dialect, Limits, Mode, Program};
+use witmoot_runtime::{Caller, Dialect, Host, Mode, Program};
 
 pub use self::board::BoardOptions;
 pub(crate) use self::board::{OperationCall, in_tools, operation_of};
@@ -20,6 +22,8 @@ pub enum Surface {
     Thoughtbox,
     /// Octopus Blackboard's tools, each an operation of the `board` plugin.
     Board,
+    /// One tool for each operation.
+    Flat,
 }
 
 /// What a tool call asks for.
@@ -41,19 +45,21 @@ impl Surface {
             Self::Code => code::PAIR.instructions(),
             Self::Thoughtbox => thoughtbox::PAIR.instructions(),
             Self::Board => board::INSTRUCTIONS.to_owned(),
+            Self::Flat => flat::INSTRUCTIONS.to_owned(),
         }
     }
 
-    /// The same for every client, in a fixed order.
-    pub(crate) fn tools(self, limits: &Limits) -> Vec<Tool> {
+    /// In a fixed order. Only the flat surface's depend on the caller.
+    pub(crate) async fn tools(self, host: &Host, caller: &Caller) -> Result<Vec<Tool>, ErrorData> {
         match self {
-            Self::Code => code::PAIR.tools(limits),
-            Self::Thoughtbox => thoughtbox::PAIR.tools(limits),
-            Self::Board => board::tools(),
+            Self::Code => Ok(code::PAIR.tools(host.limits())),
+            Self::Thoughtbox => Ok(thoughtbox::PAIR.tools(host.limits())),
+            Self::Board => Ok(board::tools()),
+            Self::Flat => flat::tools(host, caller).await,
         }
     }
 
-    /// `None` if there is no such tool; an error if the arguments do not fit it.
+    /// `None` if the surface has no such tool of its own; an error if the arguments do not fit it.
     pub(crate) fn call(
         self,
         tool: &str,
@@ -64,12 +70,13 @@ impl Surface {
             Self::Code => code::PAIR.call(tool, arguments)?.map(ToolCall::Script),
             Self::Thoughtbox => thoughtbox::PAIR.call(tool, arguments)?.map(ToolCall::Script),
             Self::Board => board::call(tool, arguments, board)?.map(ToolCall::Operation),
+            Self::Flat => return None,
         })
     }
 
     pub(crate) fn dialect(self) -> Dialect {
         match self {
-            Self::Code | Self::Board => Dialect::Native,
+            Self::Code | Self::Board | Self::Flat => Dialect::Native,
             Self::Thoughtbox => Dialect::Thoughtbox,
         }
     }
@@ -77,7 +84,7 @@ impl Surface {
     /// Our name for a prompt, or our URI for a resource.
     pub(crate) fn native_name(self, name: &str) -> &str {
         let aliases = match self {
-            Self::Code | Self::Board => &[],
+            Self::Code | Self::Board | Self::Flat => &[],
             Self::Thoughtbox => thoughtbox::ALIASES,
         };
         aliases.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, ours)| ours)
@@ -92,7 +99,8 @@ impl FromStr for Surface {
             "code" => Ok(Self::Code),
             "thoughtbox" => Ok(Self::Thoughtbox),
             "board" => Ok(Self::Board),
-            _ => Err("use `code`, `thoughtbox` or `board`".into()),
+            "flat" => Ok(Self::Flat),
+            _ => Err("use `code`, `thoughtbox`, `board` or `flat`".into()),
         }
     }
 }
