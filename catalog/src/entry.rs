@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::foreign::Mark;
 use crate::{Description, Kind, Operation, Permissions, Role, schema};
 
 #[derive(Serialize)]
@@ -15,6 +16,8 @@ pub struct Entry<'a> {
     role: Role,
     tags: &'a [String],
     permissions: Reach<'a>,
+    #[serde(flatten)]
+    foreign: Option<Mark<'a>>,
     typescript: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     input_schema: Option<Value>,
@@ -61,6 +64,7 @@ impl<'a> Entry<'a> {
             role: operation.role,
             tags: &operation.tags,
             permissions,
+            foreign: operation.function.foreign.as_ref().map(|tool| tool.mark()),
             typescript: operation.typescript(),
             input_schema: None,
             output_schema: None,

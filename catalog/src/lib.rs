@@ -4,6 +4,7 @@
 mod description;
 mod entry;
 mod find;
+mod foreign;
 mod manifest;
 mod migration;
 mod names;
@@ -23,6 +24,7 @@ mod wit_docs;
 pub use description::{Description, Import, Operation};
 pub use entry::Entry;
 pub use find::Finder;
+pub use foreign::{BRIDGE, Foreign, check_server_name, namespace_of};
 pub use manifest::{Access, Collection, Kind, Manifest, Permissions, Role, Setting, check_secret_name};
 pub use names::{fold, misspelt, nearest};
 pub use origin::{NetworkRule, Origin, Origins};

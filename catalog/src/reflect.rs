@@ -52,7 +52,8 @@ impl<'a> Reflector<'a> {
             _ => (parameters, false),
         };
         let result = function.result.map(|ty| self.shape(ty)).transpose()?;
-        Ok(Function { wit_name: function.name.clone(), docs: prose(&function.docs), input, takes_record, result })
+        let (wit_name, docs) = (function.name.clone(), prose(&function.docs));
+        Ok(Function { wit_name, docs, input, takes_record, result, foreign: None })
     }
 
     fn shape(&mut self, ty: Type) -> Result<Arc<Shape>, Invalid> {

@@ -11,10 +11,13 @@ enum Direction {
 }
 
 pub(crate) fn input(function: &Function) -> Value {
-    object(&function.input, Direction::In)
+    function.foreign.as_ref().map_or_else(|| object(&function.input, Direction::In), |tool| tool.input_schema.clone())
 }
 
 pub(crate) fn output(function: &Function) -> Value {
+    if let Some(tool) = &function.foreign {
+        return tool.result_schema();
+    }
     function.output().map_or_else(|| json!({"type": "null"}), |shape| schema(shape, Direction::Out))
 }
 

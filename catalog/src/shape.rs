@@ -71,6 +71,8 @@ pub struct Function {
     /// Whether those are the fields of a sole record parameter, rather than the parameters.
     pub takes_record: bool,
     pub result: Option<Arc<Shape>>,
+    /// For a tool of another MCP server, whose arguments pass as they are.
+    pub foreign: Option<Box<crate::Foreign>>,
 }
 
 impl Shape {

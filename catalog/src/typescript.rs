@@ -65,6 +65,9 @@ fn callable(function: &Function, arrow: &str, indent: usize) -> String {
 }
 
 fn signature(function: &Function, arrow: &str, input: Style, output: Style) -> String {
+    if let Some(tool) = &function.foreign {
+        return tool.signature(arrow);
+    }
     let optional = if function.input.iter().all(|field| field.shape.is_option()) { "?" } else { "" };
     let output = function.output().map_or_else(|| "null".into(), |shape| of(shape, output));
     format!("(args{optional}: {}){arrow} Promise<{output}>", object(&function.input, input))
@@ -80,7 +83,8 @@ impl Operation {
 
     /// The arguments alone, short enough for an error message.
     pub fn signature(&self) -> String {
-        format!("{}({})", self.name, object(&self.function.input, BRIEF))
+        let input = if self.function.foreign.is_some() { "object".into() } else { object(&self.function.input, BRIEF) };
+        format!("{}({input})", self.name)
     }
 }
 
@@ -176,7 +180,7 @@ fn comment(docs: &str, indent: usize) -> String {
 }
 
 /// Keeps a plugin's text inside its comment.
-fn escape(docs: &str) -> String {
+pub(crate) fn escape(docs: &str) -> String {
     docs.replace("*/", "*\\/")
 }
 

@@ -16,6 +16,12 @@ const MAX_MESSAGE_CHARS: usize = 4_000;
 
 /// A call's JSON object as the function's parameters. Fails with what is wrong, and where.
 pub(crate) fn arguments(function: &Function, json: &str) -> Result<Vec<Val>, String> {
+    if function.foreign.is_some() {
+        return match serde_json::from_str::<Option<serde_json::Map<_, _>>>(json) {
+            Ok(given) => Ok(vec![Val::String(given.map_or("{}", |_| json).to_owned())]),
+            Err(error) => Err(format!("the arguments must be one JSON object: {}", excerpt(&error.to_string(), 200))),
+        };
+    }
     let json = serde_json::from_str(json).map_err(|error| format!("the arguments are not JSON: {error}"))?;
     let fields = Reader(Unknown::Refuse).arguments(&function.input, json).map_err(|problem| problem.to_string())?;
     Ok(if function.takes_record {

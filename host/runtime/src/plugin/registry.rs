@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use witmoot_catalog::{Finder, Function, Import, Manifest, fold};
+use witmoot_catalog::{BRIDGE, Finder, Function, Import, Manifest, fold};
 use witmoot_store::{Collection, Records};
 
 use super::grant::{CEILING, read_ceiling};
@@ -11,6 +11,7 @@ use super::installed::{Installed, PLUGINS};
 use super::loaded::broken;
 use super::source::Source;
 use super::trust::{KEYS, RULES};
+use super::upstream::{SERVERS, Servers, TOOLS};
 use super::{Halt, Plugin, Target, Trust, hint, system};
 use crate::failure::{code, excerpt};
 use crate::host::Shared;
@@ -27,6 +28,7 @@ pub(crate) struct Registry {
     vacated: BTreeMap<String, Installed>,
     pub(super) trust: Trust,
     pub(super) ceiling: Choices,
+    pub(crate) upstreams: Arc<Servers>,
     index: OnceLock<(Vec<Target>, Finder)>,
 }
 
@@ -35,13 +37,15 @@ pub(super) struct Slot {
     pub(super) source: Source,
     pub(super) halt: Option<Halt>,
     ceiling: Choices,
+    /// For the bridge, which has an operation for each of their tools.
+    upstreams: Option<Arc<Servers>>,
     plugin: OnceLock<Arc<Plugin>>,
 }
 
 impl Registry {
     /// All that [`Registry::read`] reads.
     pub(crate) fn collections() -> Vec<&'static Collection> {
-        vec![&PLUGINS, &KEYS, &RULES, &CEILING]
+        vec![&PLUGINS, &KEYS, &RULES, &CEILING, &SERVERS, &TOOLS]
     }
 
     /// Plugins that are as they were in `before` are carried over, compiled code and all.
@@ -51,8 +55,13 @@ impl Registry {
         system: Option<&mut Records>,
         before: &Self,
     ) -> witmoot_store::Result<Self> {
-        let (records, trust, ceiling): (Vec<Installed>, _, _) = match system {
-            Some(records) => (system::read_all(records, &PLUGINS)?, Trust::read(records)?, read_ceiling(records)?),
+        let (records, trust, ceiling, upstreams): (Vec<Installed>, _, _, _) = match system {
+            Some(records) => (
+                system::read_all(records, &PLUGINS)?,
+                Trust::read(records)?,
+                read_ceiling(records)?,
+                Arc::new(Servers::read(records)?),
+            ),
             None => Default::default(),
         };
         let (mut found, mut vacated) = (BTreeMap::new(), BTreeMap::new());
@@ -72,21 +81,16 @@ impl Registry {
             });
         }
         let slot = |(key, (record, source)): (String, (Installed, Source))| {
-            let halt = trust.halt(&record);
-            let kept = before
-                .slots
-                .get(&key)
-                .filter(|slot| slot.record == record && slot.halt == halt && slot.ceiling == ceiling)
-                .cloned();
-            (
-                key,
-                kept.unwrap_or_else(|| {
-                    Arc::new(Slot { record, source, halt, ceiling: ceiling.clone(), plugin: OnceLock::new() })
-                }),
-            )
+            let (halt, ceiling) = (trust.halt(&record), ceiling.clone());
+            let upstreams = matches!(source, Source::BuiltIn(it) if it.name == BRIDGE).then(|| upstreams.clone());
+            let kept = before.slots.get(&key).filter(|slot| {
+                slot.record == record && slot.halt == halt && slot.ceiling == ceiling && slot.upstreams == upstreams
+            });
+            let fresh = || Arc::new(Slot { record, source, halt, ceiling, upstreams, plugin: OnceLock::new() });
+            (key, kept.cloned().unwrap_or_else(fresh))
         };
         let slots = found.into_iter().map(slot).collect();
-        Ok(Self { head, slots, vacated, trust, ceiling, index: OnceLock::new() })
+        Ok(Self { head, slots, vacated, trust, ceiling, upstreams, index: OnceLock::new() })
     }
 
     /// A plugin to call, or why it cannot be called.
@@ -123,17 +127,28 @@ impl Registry {
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Result<Target, Failure> {
+        self.resolve_for(None, name)
+    }
+
+    /// If there is no such operation, the error names only those that the catalog shows `caller`.
+    pub(crate) fn resolve_for(&self, caller: Option<&Caller>, name: &str) -> Result<Target, Failure> {
         let name = excerpt(name, 200);
-        let plugin = self.plugin(name.split('.').next().unwrap_or_default()).transpose().map_err(|f| f.of(&name))?;
+        let (plugin_name, rest) = name.split_once('.').unwrap_or((&name, ""));
+        let plugin = self.plugin(plugin_name).transpose().map_err(|failure| failure.of(&name))?;
         let found = plugin.and_then(|plugin| {
-            let index = plugin.description.operations.iter().position(|operation| operation.name == name)?;
-            Some(Target { plugin, index })
+            let index = plugin.description.operations.iter().position(|operation| operation.name == name);
+            Some(Target { index: index.or_else(|| plugin.description.find_foreign(&name))?, plugin })
         });
         found.ok_or_else(|| {
-            let names: Vec<_> = self.operations().iter().map(|target| &*target.operation().name).collect();
-            let hint = match self.vacated.contains_key(&fold(name.split('.').next().unwrap_or_default())) {
-                true => "its plugin has been removed".into(),
-                false => hint::for_operation(&name, &names),
+            let server = rest.split_once('.').map(|(server, _)| server).filter(|_| plugin_name == BRIDGE);
+            let hint = if self.vacated.contains_key(&fold(plugin_name)) {
+                "its plugin has been removed".into()
+            } else if let Some(why) = server.and_then(|server| self.upstreams.absence(server)) {
+                why
+            } else {
+                let shown = self.operations().iter().map(Target::operation);
+                let shown = shown.filter(|operation| caller.is_none_or(|caller| caller.may_see(operation)));
+                hint::for_operation(&name, &shown.map(|operation| &*operation.name).collect::<Vec<_>>())
             };
             Failure::new(code::UNKNOWN_OPERATION, format!("there is no operation `{name}`; {hint}")).of(&name)
         })
@@ -195,8 +210,14 @@ impl Slot {
     /// Describes the plugin, whether or not it may run.
     pub(super) fn load(&self) -> Result<Arc<Plugin>, String> {
         self.source.check_unaltered()?;
-        get_or_try_init(&self.plugin, || Plugin::load(self.source.clone(), &self.record, &self.ceiling).map(Arc::new))
-            .cloned()
+        let load = || {
+            let mut plugin = Plugin::load(self.source.clone(), &self.record, &self.ceiling)?;
+            if let Some((servers, bridge)) = self.upstreams.as_ref().zip(Arc::get_mut(&mut plugin.description)) {
+                servers.add_tools_to(bridge);
+            }
+            Ok(Arc::new(plugin))
+        };
+        get_or_try_init(&self.plugin, load).cloned()
     }
 
     pub(super) fn runnable(&self) -> Result<Arc<Plugin>, Failure> {

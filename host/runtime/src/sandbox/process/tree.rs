@@ -11,12 +11,12 @@ use tokio::process::{Child, Command};
 /// Its input ends only if Witmoot does. It is told the group on the first line.
 const WATCHDOG: &str = r#"read group || exit; read end; kill -s KILL -- "-$group""#;
 
-pub(super) struct Tree {
+pub(crate) struct Tree {
     group: Pid,
     _watchdog: Child,
 }
 
-pub(super) async fn spawn(mut command: Command) -> io::Result<(Child, Tree)> {
+pub(crate) async fn spawn(mut command: Command) -> io::Result<(Child, Tree)> {
     let mut watchdog = Command::new("/bin/sh");
     watchdog.args(["-c", WATCHDOG]).env_clear().current_dir("/").process_group(0).kill_on_drop(true);
     let mut watchdog = watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

@@ -1,0 +1,76 @@
+//! A server at a URL, on Streamable HTTP.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use http::{HeaderName, HeaderValue};
+use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
+use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
+use url::{Host, Url};
+
+use crate::excerpt;
+use crate::requests::MAX_MESSAGE_CHARS;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Calls that are under way at once. Further ones wait their turn.
+const MAX_REQUESTS: usize = 64;
+
+pub(crate) type HttpError = StreamableHttpError<reqwest::Error>;
+
+pub(crate) fn transport(
+    url: &str,
+    headers: &BTreeMap<String, String>,
+    max_message_bytes: usize,
+) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+    let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let parsed = parsed.ok_or("its URL must be like https://example.com/mcp")?;
+    let header = |(name, value): (&String, &String)| {
+        let unfit = || format!("its header {name:?} has a character that HTTP does not allow");
+        let mut value = HeaderValue::try_from(value).map_err(|_| unfit())?;
+        value.set_sensitive(true);
+        Ok((HeaderName::try_from(name).map_err(|_| unfit())?, value))
+    };
+    let config = StreamableHttpClientTransportConfig::with_uri(parsed.as_str())
+        .custom_headers(headers.iter().map(header).collect::<Result<_, String>>()?)
+        .max_concurrent_requests(MAX_REQUESTS)
+        .max_sse_event_size(max_message_bytes)
+        .max_json_response_size(max_message_bytes)
+        .reinit_on_expired_session(true);
+    let client = client(&parsed).map_err(|error| format!("no HTTP client could be made for it: {error}"))?;
+    Ok(StreamableHttpClientTransport::with_client(client, config))
+}
+
+fn client(url: &Url) -> anyhow::Result<reqwest::Client> {
+    let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
+    if url.scheme() == "https" {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    }
+    #[expect(deprecated, reason = "rustls would prefer aws-lc, which takes minutes to build")]
+    let tls = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    let builder = reqwest::Client::builder()
+        .tls_backend_preconfigured(tls)
+        // A redirect would carry the headers to wherever it points.
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .user_agent(concat!("witmoot/", env!("CARGO_PKG_VERSION")));
+    let is_local = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    Ok(if is_local { builder.no_proxy() } else { builder }.build()?)
+}
+
+/// None if it is no failure of HTTP's.
+pub(crate) fn explain(error: &DynamicTransportError) -> Option<String> {
+    Some(match error.error.downcast_ref::<HttpError>()? {
+        HttpError::AuthRequired(_) | HttpError::InsufficientScope(_) => {
+            "it wants other credentials; give them with `--header 'Authorization: Bearer {secret:NAME}'`".to_owned()
+        }
+        HttpError::Client(error) => {
+            let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+            format!("the request failed: {}", causes.last()?)
+        }
+        other => format!("the request failed: {}", excerpt(&other.to_string(), MAX_MESSAGE_CHARS)),
+    })
+}
