@@ -11,7 +11,7 @@ use crate::prompt::{PromptSource, ResourceSource};
 use crate::{Invalid, NetworkRule, invalid};
 
 /// Names that `tb` or the host itself answers to.
-const RESERVED_NAMES: [&str; 8] = ["batch", "call", "catalog", "mcp", "session", "then", "tojson", "witmoot"];
+const RESERVED_NAMES: [&str; 7] = ["batch", "call", "catalog", "session", "then", "tojson", "witmoot"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -73,6 +73,9 @@ pub struct Permissions {
     /// Scheduling calls of its own operations, to be made in the background.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub jobs: bool,
+    /// Calling the tools of other MCP servers. Only the bridge to them can have it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub upstream: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -161,8 +164,11 @@ impl Manifest {
                  digits and hyphens, like `my-name`"
             ));
         }
-        if RESERVED_NAMES.contains(&fold(&self.name).as_str()) {
+        let is_bridge = fold(&self.name) == crate::BRIDGE;
+        if RESERVED_NAMES.contains(&fold(&self.name).as_str()) || is_bridge && !self.permissions.upstream {
             return Err(invalid!("the plugin name `{}` is reserved; choose another", self.name));
+        } else if self.permissions.upstream && !is_bridge {
+            return Err(invalid!("only the plugin `mcp` has `upstream`; to call `mcp.SERVER.TOOL`, ask for `catalog`"));
         }
         if let Some((name, _)) = indexes().find(|(_, fields)| fields.is_empty()) {
             return Err(invalid!("the index {name:?} has no fields; list at least one"));

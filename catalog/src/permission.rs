@@ -30,12 +30,25 @@ pub enum Permission {
     Signing,
     Embed,
     Jobs,
+    Upstream,
 }
 
 impl Description {
     pub fn permissions(&self) -> Vec<Permission> {
-        let Permissions { files, command, secrets, network, model, catalog, shared, git, signing, embed, jobs } =
-            &self.manifest.permissions;
+        let Permissions {
+            files,
+            command,
+            secrets,
+            network,
+            model,
+            catalog,
+            shared,
+            git,
+            signing,
+            embed,
+            jobs,
+            upstream,
+        } = &self.manifest.permissions;
         let mut all = Vec::new();
         all.extend(files.is_some().then_some(Permission::ReadFiles));
         all.extend((*files == Some(Access::ReadWrite)).then_some(Permission::WriteFiles));
@@ -63,6 +76,7 @@ impl Description {
         all.extend(signing.then_some(Permission::Signing));
         all.extend(embed.then_some(Permission::Embed));
         all.extend(jobs.then_some(Permission::Jobs));
+        all.extend(upstream.then_some(Permission::Upstream));
         all
     }
 }
@@ -88,6 +102,7 @@ impl fmt::Display for Permission {
             Self::Model => f.write_str("ask the caller's language model, and those of your providers"),
             Self::Embed => f.write_str("have text turned into vectors, by your model or endpoint"),
             Self::Jobs => f.write_str("go on working in the background, with its caller's rights"),
+            Self::Upstream => f.write_str("call the MCP servers that you add, which run outside the sandbox"),
             Self::Git => f.write_str("read the project's git history, and write git notes"),
             Self::Signing => f.write_str("sign with keys that the host makes for it"),
             Self::Records => f.write_str("keep records of its own"),

@@ -20,7 +20,9 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
-use crate::commands::{board, import, javascript, key, ledger, plugin, projects, run, secret, serve, token, trust};
+use crate::commands::{
+    board, import, javascript, key, ledger, plugin, projects, run, secret, serve, token, trust, upstream,
+};
 use crate::site::{Site, SiteArgs};
 
 /// A call makes hundreds of small allocations, and the system's allocator took a tenth of its time.
@@ -72,6 +74,9 @@ enum Command {
     /// Keep secrets for plugins to use
     #[command(subcommand)]
     Secret(secret::Command),
+    /// Put the tools of other MCP servers in the catalog
+    #[command(subcommand)]
+    Upstream(upstream::Command),
     /// Bring in the data of Thoughtbox or of the MCP memory server
     #[command(subcommand)]
     Import(import::Command),
@@ -116,6 +121,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Trust(command) => trust::run(&site, command)?,
         Command::Token(command) => token::run(&site, command)?,
         Command::Secret(command) => secret::run(&site, command)?,
+        Command::Upstream(command) => upstream::run(&site, command)?,
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,
         Command::Plugin(command) => plugin::run(&site, command)?,

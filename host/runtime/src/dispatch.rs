@@ -80,7 +80,7 @@ pub(crate) async fn call_by_name(run: &Arc<Run>, name: &str, arguments: &str) ->
 
 /// The operation that a caller names. Its allow-lists govern these, and not what plugins import.
 pub(crate) fn named(run: &Run, name: &str) -> Result<Target, Failure> {
-    let target = run.registry()?.resolve(name)?;
+    let target = run.registry()?.resolve_for(Some(&run.caller), name)?;
     let refusal = match target.operation() {
         operation if operation.is_internal => "only its own plugin may call it",
         operation if !run.caller.may_name(&operation.name) => {

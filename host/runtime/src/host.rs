@@ -69,6 +69,7 @@ pub(crate) struct Shared {
     pub(crate) cache: CompileCache,
     pub(crate) stores: OpenStores,
     pub(crate) programs: Programs,
+    pub(crate) upstreams: witmoot_upstream::Pool,
     /// Guests have a runtime of their own, for their timers, their HTTP and their calls that wait.
     pub(crate) threads: Handle,
     pub(crate) project: Project,
@@ -103,6 +104,7 @@ impl Host {
             cache: CompileCache::new(engine.clone(), cache_dir),
             stores: OpenStores::new(home.witness()),
             programs: Programs::default(),
+            upstreams: witmoot_upstream::Pool::default(),
             threads: runtime.handle().clone(),
             runtime: Mutex::new(Some(runtime)),
             workers: Workers::default(),
@@ -213,6 +215,7 @@ impl Host {
         let all_ended =
             async { tokio::time::timeout(SHUTDOWN_GRACE, self.0.room.acquire_many(self.0.limits.runs as u32)).await };
         drop(runtime.block_on(all_ended));
+        runtime.block_on(self.0.upstreams.close());
         runtime.shutdown_timeout(SHUTDOWN_GRACE);
         self.0.stores.close();
     }

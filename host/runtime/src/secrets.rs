@@ -9,7 +9,7 @@ use witmoot_store::write_atomically;
 
 const MASK: &str = "[secret]";
 /// A shorter value would turn up by chance, and masking it would both garble text and give it away.
-const MIN_CHARS: usize = 8;
+pub(crate) const MIN_CHARS: usize = 8;
 
 pub struct Secrets(pub(crate) PathBuf);
 

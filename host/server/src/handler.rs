@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    SubscriptionFilter, Tool,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 use witmoot_runtime::{Host, Model, Reply, RunRequest};
@@ -15,7 +16,7 @@ use witmoot_runtime::{Host, Model, Reply, RunRequest};
 use crate::client::{Client, usable_name};
 use crate::documents::{self, Reader};
 use crate::sampling::ClientModel;
-use crate::surface::{OperationCall, ScriptCall, ToolCall, in_tools, operation_of};
+use crate::surface::{OperationCall, ScriptCall, ToolCall, flat, in_tools, operation_of};
 use crate::{BoardOptions, Options, Surface, echo};
 
 pub(crate) struct Handler {
@@ -68,6 +69,19 @@ impl Handler {
         Ok(call.presentation.blocks(&json))
     }
 
+    async fn call_flat(
+        &self,
+        request: CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let (caller, project) = self.reader(context)?;
+        let call = flat::call(&self.host, &caller, &request.name, request.arguments.unwrap_or_default()).await?;
+        let called = self.host.call_for(project, caller, call.operation.clone(), call.arguments);
+        let called = self.unless_stopped(called, context).await.map_err(str::to_owned);
+        let outcome = called.and_then(|called| called.outcome.map_err(|failure| failure.to_string()));
+        Ok(flat::present(&call.operation, outcome, self.host.limits().result))
+    }
+
     /// Dropping a run's future is what stops it.
     async fn unless_stopped<T>(
         &self,
@@ -107,7 +121,7 @@ impl Handler {
     /// A token is shown only those whose operations it may call.
     async fn tools(&self, context: &RequestContext<RoleServer>) -> Result<Vec<Tool>, ErrorData> {
         let surface = self.options.surface;
-        let mut tools = surface.tools(self.host.limits());
+        let mut tools = surface.tools(&self.host, &self.reader(context)?.0).await?;
         if let Some(caller) = self.client(context).proved.filter(|_| surface == Surface::Board) {
             let shown = documents::read_catalog(&self.host, &caller, Host::operation_names).await?;
             tools.retain(|tool| operation_of(&tool.name).is_some_and(|operation| shown.contains(&operation)));
@@ -124,8 +138,9 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build();
-        ServerConfig::new(capabilities)
+        let capabilities = ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools();
+        let is_flat = self.options.surface == Surface::Flat;
+        ServerConfig::new(if is_flat { capabilities.enable_tool_list_changed() } else { capabilities }.build())
             .with_server_info(Implementation::new("witmoot", env!("CARGO_PKG_VERSION")).with_title("Witmoot"))
             .with_instructions(self.options.surface.instructions())
     }
@@ -138,12 +153,39 @@ impl ServerHandler for Handler {
         Ok(ListToolsResult::with_all_items(self.tools(&context).await?))
     }
 
+    /// Before revision 2026-07-28, only stdio has a channel for notifications.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        if let (Surface::Flat, Transport::Stdio { .. }) = (self.options.surface, &self.transport)
+            && let Ok(caller) = Client::default().caller(&self.options, None)
+        {
+            let telling = flat::tell_changes(self.host.clone(), caller, move || {
+                let peer = context.peer.clone();
+                async move { peer.notify_tool_list_changed().await.is_ok() }
+            });
+            tokio::spawn(self.closing.clone().run_until_cancelled_owned(telling));
+        }
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        (self.options.surface == Surface::Flat).then(|| SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let (request, sink) = (context.request_context(), context.sink());
+        let tell = || async move { sink.notify_tool_list_changed().await.is_ok() };
+        self.unless_stopped(flat::tell_changes(self.host.clone(), self.reader(request)?.0, tell), request).await.ok();
+        Ok(())
+    }
+
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Options { surface, board, .. } = &self.options;
+        if *surface == Surface::Flat {
+            return self.call_flat(request, &context).await.map(Into::into);
+        }
         // The server's own session and repository are nothing to a token of another project.
         let is_elsewhere = |client: Client| client.proved.is_some() && client.project.is_some();
         let nowhere = BoardOptions::default();

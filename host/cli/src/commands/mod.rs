@@ -15,3 +15,4 @@ pub(crate) mod serve;
 mod timeline;
 pub(crate) mod token;
 pub(crate) mod trust;
+pub(crate) mod upstream;

@@ -12,7 +12,7 @@ use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct McpArgs {
-    /// Which tools clients see: code, thoughtbox for the same two under Thoughtbox's names, or board for Octopus Blackboard's
+    /// Which tools clients see: code, thoughtbox for the same two under Thoughtbox's names, board for Octopus Blackboard's, or flat for one tool per operation
     #[arg(long, default_value = "code", value_name = "NAME")]
     surface: Surface,
     #[command(flatten)]

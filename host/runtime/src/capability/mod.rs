@@ -18,6 +18,7 @@ mod settings;
 mod shared;
 mod signing;
 mod store;
+mod upstream;
 
 use wasmtime::component::{HasSelf, Linker};
 
@@ -46,6 +47,7 @@ pub(crate) mod bindings {
             "witmoot:host/shared": async | trappable,
             "witmoot:host/store.put": async | trappable,
             "witmoot:host/store.delete": async | trappable,
+            "witmoot:host/upstream": async | trappable,
             default: trappable,
         },
     });
@@ -66,6 +68,7 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::shared::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::signing::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::upstream::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
     files::link(linker)?;
     link_log(linker)

@@ -22,6 +22,8 @@ pub(crate) enum Use<'a> {
     Script,
     /// Acting within bounds.
     Deputy,
+    /// Calling a tool of another MCP server.
+    Upstream,
     ReadGit,
     WriteGitNotes,
     /// Calling in the store that the caller's projects share.
@@ -103,10 +105,11 @@ impl Call {
             ),
             Use::Model if !permissions.model => lacks("ask a model", "model = true"),
             Use::Model if !grants.model => ungranted("ask a model", "--model", &|by| by.model, true),
-            Use::Http(_) | Use::Model if self.run.caller.role() == Role::Reader => {
+            Use::Upstream if !permissions.upstream => "only the plugin `mcp` can reach other MCP servers".into(),
+            Use::Http(_) | Use::Model | Use::Upstream if self.run.caller.role() == Role::Reader => {
                 "a reader cannot reach outside; that takes `--role agent`".into()
             }
-            Use::Http(_) | Use::Model if operation.kind != Kind::Waits => {
+            Use::Http(_) | Use::Model | Use::Upstream if operation.kind != Kind::Waits => {
                 format!("`{}` would need `kind = \"waits\"` to reach outside", operation.name)
             }
             Use::Call(target) if target.plugin.name() != plugin.name() && !permissions.catalog => {

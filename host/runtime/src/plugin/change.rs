@@ -16,7 +16,8 @@ use super::{Plugins, Registry, system};
 #[derive(Default)]
 pub(super) struct Change<'a> {
     summary: String,
-    records: Vec<(&'static Collection, String, String)>,
+    /// With no body, the record is deleted.
+    records: Vec<(&'static Collection, String, Option<String>)>,
     file: Option<(PathBuf, &'a [u8])>,
 }
 
@@ -26,7 +27,12 @@ impl<'a> Change<'a> {
     }
 
     pub(super) fn put(mut self, collection: &'static Collection, key: &str, record: &impl Serialize) -> Self {
-        self.records.push((collection, key.to_owned(), serde_json::json!(record).to_string()));
+        self.records.push((collection, key.to_owned(), Some(serde_json::json!(record).to_string())));
+        self
+    }
+
+    pub(super) fn delete(mut self, collection: &'static Collection, key: &str) -> Self {
+        self.records.push((collection, key.to_owned(), None));
         self
     }
 
@@ -68,7 +74,10 @@ impl Plugins<'_> {
             if let Some((path, bytes)) = file {
                 write_atomically(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
             }
-            records.iter().try_for_each(|(collection, key, body)| transaction.put(collection, key, body))?;
+            records.iter().try_for_each(|(collection, key, body)| match body {
+                Some(body) => transaction.put(collection, key, body),
+                None => transaction.delete(collection, key).map(drop),
+            })?;
             if transaction.has_changes() {
                 transaction.finish(Draft::command(self.operator.stamp(), command, summary))?;
             }

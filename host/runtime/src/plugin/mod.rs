@@ -15,6 +15,7 @@ mod source;
 mod system;
 mod tokens;
 mod trust;
+mod upstream;
 
 pub use install::Candidate;
 pub use keyring::Keyring;
@@ -24,3 +25,4 @@ pub(crate) use registry::Registry;
 pub use review::Review;
 pub use tokens::{Presented, Standing, Terms, Token};
 pub use trust::{Halt, Trust, TrustedKey};
+pub use upstream::{UpstreamDefinition, UpstreamListing, Upstreams};

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::access::{Identity, Listing, Opened, Opening};
 pub(crate) use self::file::{OpenFile, Position};
 pub(crate) use self::path::{GuestPath, Root};
-pub(crate) use self::process::Process;
+pub(crate) use self::process::{Process, tree};
 pub use self::view::quote;
 pub(crate) use self::view::{Fault, View};
 

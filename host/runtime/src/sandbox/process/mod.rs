@@ -6,7 +6,7 @@ mod capture;
 #[cfg(target_os = "linux")]
 mod layout;
 #[cfg(unix)]
-mod tree;
+pub(crate) mod tree;
 
 use std::ffi::OsString;
 use std::process::{ExitStatus, Stdio};
@@ -166,8 +166,8 @@ fn exit_code(status: ExitStatus) -> i32 {
 }
 
 #[cfg(not(unix))]
-mod tree {
-    pub(super) async fn spawn(_: tokio::process::Command) -> std::io::Result<(tokio::process::Child, ())> {
+pub(crate) mod tree {
+    pub(crate) async fn spawn(_: tokio::process::Command) -> std::io::Result<(tokio::process::Child, ())> {
         Err(std::io::Error::other("on this system Witmoot cannot end all that a command starts"))
     }
 }
