@@ -28,7 +28,7 @@ pub struct Options {
 }
 
 pub struct Client {
-    options: Options,
+    pub(crate) options: Options,
     /// Made on first use: reading a file needs no certificates.
     http: OnceCell<Http>,
 }
@@ -105,7 +105,7 @@ impl Client {
         Ok(Fetched { bytes, source })
     }
 
-    fn http(&self) -> Result<&Http> {
+    pub(crate) fn http(&self) -> Result<&Http> {
         if let Some(http) = self.http.get() {
             return Ok(http);
         }

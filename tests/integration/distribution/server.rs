@@ -25,10 +25,10 @@ pub(crate) struct Server {
 pub(crate) struct Request {
     pub(super) method: String,
     /// With its query.
-    pub(super) path: String,
+    pub(crate) path: String,
     /// By names in lower case.
-    pub(super) headers: HashMap<String, String>,
-    pub(super) body: Vec<u8>,
+    pub(crate) headers: HashMap<String, String>,
+    pub(crate) body: Vec<u8>,
 }
 
 pub(crate) trait Stream: Read + Write {}
@@ -38,7 +38,7 @@ pub(crate) trait Handler: Fn(&Request, &mut dyn Stream) -> io::Result<()> + Send
 impl<T: Fn(&Request, &mut dyn Stream) -> io::Result<()> + Send + Sync + 'static> Handler for T {}
 
 impl Server {
-    pub(super) fn plain(handler: impl Handler) -> Self {
+    pub(crate) fn plain(handler: impl Handler) -> Self {
         Self::start(None, handler)
     }
 
@@ -51,7 +51,7 @@ impl Server {
     }
 
     /// A proxy that joins every tunnel to `self`, whatever host is asked for.
-    pub(super) fn behind_proxy(&self) -> Self {
+    pub(crate) fn behind_proxy(&self) -> Self {
         let (port, requests) = (self.port, Arc::new(Mutex::new(Vec::new())));
         Self::listen("http", requests.clone(), move |mut client| {
             requests.lock().unwrap().push(read_request(&mut client)?);
@@ -118,7 +118,7 @@ impl Drop for Server {
     }
 }
 
-pub(super) fn reply(stream: &mut dyn Stream, status: u16, headers: &[(&str, &str)], body: &[u8]) -> io::Result<()> {
+pub(crate) fn reply(stream: &mut dyn Stream, status: u16, headers: &[(&str, &str)], body: &[u8]) -> io::Result<()> {
     let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
     write!(stream, "HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n", body.len())?;
     stream.write_all(body)
@@ -130,7 +130,7 @@ pub(crate) fn serving(body: impl Into<Vec<u8>>) -> impl Handler {
 }
 
 /// Sends nothing more until the client hangs up.
-pub(super) fn hang(stream: &mut dyn Stream) -> io::Result<()> {
+pub(crate) fn hang(stream: &mut dyn Stream) -> io::Result<()> {
     stream.flush()?;
     stream.read_to_end(&mut Vec::new()).map(drop)
 }

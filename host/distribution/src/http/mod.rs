@@ -4,6 +4,7 @@ mod address;
 mod failure;
 
 use std::convert::Infallible;
+use std::io::Write;
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -123,20 +124,33 @@ impl Http {
     }
 
     /// A response's body. A declared length over `limit` is refused before any of it is read.
-    pub(crate) fn read(&self, mut response: Response, limit: usize, progress: Option<&Progress>) -> Result<Vec<u8>> {
+    pub(crate) fn read(&self, response: Response, limit: usize, progress: Option<&Progress>) -> Result<Vec<u8>> {
+        let mut body = Vec::new();
+        self.copy(response, limit, progress, &mut body).map(|()| body)
+    }
+
+    /// As [`Http::read`], for a body that need not fit in memory.
+    pub(crate) fn copy(
+        &self,
+        mut response: Response,
+        limit: usize,
+        progress: Option<&Progress>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
         let (url, length, moved) = (response.url().clone(), response.content_length(), AtomicU64::new(0));
         ensure!(length.is_none_or(|length| length <= limit as u64), too_large(limit));
         self.watch(&url, &moved, async {
-            let mut body = Vec::with_capacity(length.unwrap_or(0) as usize);
+            let mut bytes = 0;
             while let Some(chunk) = response.chunk().await.map_err(|error| failure::cut_short(&url, &error))? {
-                ensure!(body.len() + chunk.len() <= limit, too_large(limit));
-                body.extend_from_slice(&chunk);
-                moved.store(body.len() as u64, Ordering::Relaxed);
+                bytes += chunk.len();
+                ensure!(bytes <= limit, too_large(limit));
+                out.write_all(&chunk).context("cannot save the download; check the free space")?;
+                moved.store(bytes as u64, Ordering::Relaxed);
                 if let Some(progress) = progress {
-                    progress(body.len() as u64, length);
+                    progress(bytes as u64, length);
                 }
             }
-            Ok(body)
+            Ok(())
         })
     }
 

@@ -104,7 +104,7 @@ impl Call {
     }
 
     /// A plugin can name only its own collections.
-    fn collection(&self, name: &str) -> Result<&Collection, Failure> {
+    pub(super) fn collection(&self, name: &str) -> Result<&Collection, Failure> {
         self.target.plugin.collections.get(name).ok_or_else(|| {
             let name = excerpt(name, 64);
             Failure::new(code::DENIED, format!("the plugin's manifest would need [collections.{name}] to use {name:?}"))

@@ -1,7 +1,7 @@
 //! `plugin publish`, `plugin search` and `plugin index`, and the fetching that `plugin install` does.
 
 mod index;
-mod progress;
+pub(super) mod progress;
 mod publish;
 mod search;
 

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use witmoot_distribution::{Client, Options};
 
 /// Runs `transfer`. The bar appears with the package's first bytes, and is gone before anything else is printed.
-pub(super) fn shown<T>(verb: &'static str, transfer: impl FnOnce(&Client) -> Result<T>) -> Result<T> {
+pub(crate) fn shown<T>(verb: &'static str, transfer: impl FnOnce(&Client) -> Result<T>) -> Result<T> {
     let (mut options, bar) = (Options::from_environment()?, Arc::new(OnceLock::new()));
     if io::stderr().is_terminal() {
         let bar = bar.clone();
