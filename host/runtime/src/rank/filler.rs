@@ -20,7 +20,9 @@ const BATCH_BYTES: usize = 16 << 10;
 const COUNTED_BYTES: usize = 1 << 10;
 /// Work that nobody waits for goes on this long after the keeper last asked for it.
 const ORDER_LASTS: Duration = Duration::from_secs(10);
-const LOOK_FOR_TURN_EVERY: Duration = Duration::from_millis(25);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// A wait for the lease looks less and less often, since on PostgreSQL each look is a write.
+const LOOK_AT_LEAST_EVERY: Duration = Duration::from_secs(1);
 /// Texts that were refused come due again with no write to say so.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(60);
 const MAX_REST: Duration = Duration::from_secs(300);
@@ -72,7 +74,7 @@ impl Index {
             self.start(embedder, &mut orders);
         }
         // Another process's vectors send no signal.
-        tokio::time::timeout(4 * LOOK_FOR_TURN_EVERY, progress).await.ok();
+        tokio::time::timeout(LOOK_EVERY, progress).await.ok();
         true
     }
 
@@ -127,7 +129,7 @@ impl Index {
         let (line_name, turn_name) =
             (format!("embed-line/{}", self.collection.name()), format!("embed/{}", self.collection.name()));
         // Whoever is next holds a second lease. So processes alternate, and each can put its callers' records first.
-        let mut line: Option<Lease> = None;
+        let (mut line, mut pause) = (None::<Lease>, LOOK_EVERY);
         loop {
             let model = embedder.model()?;
             if self.next_batch(&model, 1)?.records.is_empty() {
@@ -138,10 +140,11 @@ impl Index {
                 line = store.try_lease(&line_name)?;
             }
             let Some(_turn) = line.as_ref().map(|_| store.try_lease(&turn_name)).transpose()?.flatten() else {
-                thread::sleep(LOOK_FOR_TURN_EVERY);
+                thread::sleep(pause);
+                pause = LOOK_AT_LEAST_EVERY.min(2 * pause);
                 continue;
             };
-            line = None;
+            (line, pause) = (None, LOOK_EVERY);
             // Chosen again, since the last holder may have done some of it.
             self.embed(&store, &model, self.next_batch(&model, model.batch())?)?;
             written_with = Some(model);
