@@ -93,7 +93,7 @@ pub struct Setting {
 }
 
 /// Fields are named by dotted paths, which look through lists.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct Collection {
     /// Fields that redaction keeps.

@@ -1,12 +1,13 @@
 // Prints the speed targets as a Markdown table. Usage: ./just bench [NAME...]
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { boardRows } from "./board.js";
+import { embeddingRows } from "./embedding.js";
 import { hubRows } from "./hub.js";
 import { knowledgeRows } from "./knowledge.js";
 import { kernelRows } from "./rows.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows];
+const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows, ...embeddingRows];
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

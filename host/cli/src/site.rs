@@ -181,6 +181,7 @@ impl Site {
             project,
             cache_dir,
             limits,
+            embed: self.config.section("embed")?,
             script_engine: SCRIPT_ENGINE,
             built_in: BUILT_IN,
             persona,

@@ -19,6 +19,7 @@ use crate::guest::{Guest, wasi_linker};
 use crate::limits::Limit;
 use crate::plugin::Registry;
 use crate::projects::OpenStores;
+use crate::rank::Ranking;
 use crate::run::{Run, get_or_try_init};
 use crate::sandbox::Sandbox;
 use crate::script::{self, Programs, Script};
@@ -38,6 +39,7 @@ pub struct Setup {
     /// Where compiled code is kept between starts.
     pub cache_dir: Option<PathBuf>,
     pub limits: Limits,
+    pub embed: witmoot_embed::Settings,
     pub script_engine: Component,
     pub built_in: &'static [Component],
     pub persona: Option<Persona>,
@@ -69,7 +71,11 @@ pub(crate) struct Shared {
     pub(crate) cache: CompileCache,
     pub(crate) stores: OpenStores,
     pub(crate) programs: Programs,
+<<<<<<< Updated upstream
     pub(crate) upstreams: witmoot_upstream::Pool,
+=======
+    pub(crate) ranking: Ranking,
+>>>>>>> Stashed changes
     /// Guests have a runtime of their own, for their timers, their HTTP and their calls that wait.
     pub(crate) threads: Handle,
     pub(crate) project: Project,
@@ -91,7 +97,8 @@ struct Awaited(Option<Arc<Run>>);
 impl Host {
     /// Compiles nothing and opens no store.
     pub fn new(setup: Setup) -> anyhow::Result<Self> {
-        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona, sandbox, is_brief } = setup;
+        let Setup { home, project, cache_dir, limits, embed, script_engine, built_in, persona, sandbox, is_brief } =
+            setup;
         let engine = if is_brief { engine::unpooled(&limits)? } else { engine::pooled(&limits)? };
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
@@ -104,7 +111,11 @@ impl Host {
             cache: CompileCache::new(engine.clone(), cache_dir),
             stores: OpenStores::new(home.witness()),
             programs: Programs::default(),
+<<<<<<< Updated upstream
             upstreams: witmoot_upstream::Pool::default(),
+=======
+            ranking: Ranking::new(&home, embed)?,
+>>>>>>> Stashed changes
             threads: runtime.handle().clone(),
             runtime: Mutex::new(Some(runtime)),
             workers: Workers::default(),
@@ -217,6 +228,7 @@ impl Host {
         drop(runtime.block_on(all_ended));
         runtime.block_on(self.0.upstreams.close());
         runtime.shutdown_timeout(SHUTDOWN_GRACE);
+        self.0.ranking.usage.save();
         self.0.stores.close();
     }
 

@@ -22,6 +22,7 @@ mod network;
 mod offer;
 mod plugin;
 mod projects;
+mod rank;
 mod request;
 mod rights;
 mod run;

@@ -43,6 +43,10 @@ impl OpenStores {
         exists.then(|| self.get(project)).transpose()
     }
 
+    pub(crate) fn all(&self) -> Vec<Arc<Store>> {
+        self.open.lock().values().cloned().collect()
+    }
+
     pub(crate) fn close(&self) {
         let open = std::mem::take(&mut *self.open.lock());
         open.values().for_each(|store| store.flush());

@@ -7,6 +7,7 @@ pub(crate) mod javascript;
 pub(crate) mod key;
 pub(crate) mod ledger;
 mod manage;
+pub(crate) mod model;
 pub(crate) mod plugin;
 pub(crate) mod projects;
 pub(crate) mod run;

@@ -65,6 +65,7 @@ fn serve(
     // The board's tools run no scripts.
     if !is_board {
         host.0.warm_up();
+        host.0.embed_in_background();
     }
     super::import::offer(site);
     let runtime = runtime.enable_all().build()?;

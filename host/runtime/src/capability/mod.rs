@@ -4,6 +4,7 @@ mod caller;
 mod catalog;
 mod command;
 mod deputy;
+mod embed;
 mod files;
 mod git;
 mod http;
@@ -12,6 +13,7 @@ mod ledger;
 mod log;
 mod model;
 mod policy;
+mod rank;
 mod scripts;
 mod secrets;
 mod settings;
@@ -40,9 +42,11 @@ pub(crate) mod bindings {
             "witmoot:host/deputy.call": async | trappable,
             "witmoot:host/deputy.call-own": async | trappable,
             "witmoot:host/deputy.run": async | trappable,
+            "witmoot:host/embed.texts": async | trappable,
             "witmoot:host/git": async | trappable,
             "witmoot:host/ledger.wait": async | trappable,
             "witmoot:host/model": async | trappable,
+            "witmoot:host/rank.by-meaning": async | trappable,
             "witmoot:host/scripts": async | trappable,
             "witmoot:host/shared": async | trappable,
             "witmoot:host/store.put": async | trappable,
@@ -59,16 +63,22 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::catalog::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::deputy::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::embed::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::git::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::rank::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::scripts::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::secrets::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::settings::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::shared::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::signing::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+<<<<<<< Updated upstream
     wit::upstream::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+=======
+    wit::usage::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+>>>>>>> Stashed changes
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
     files::link(linker)?;
     link_log(linker)

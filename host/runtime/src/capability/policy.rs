@@ -31,6 +31,10 @@ pub(crate) enum Use<'a> {
     /// Waiting for a ledger entry.
     Wait,
     Verify,
+    Embed,
+    /// Ranking, or waiting for vectors.
+    Rank,
+    Usage,
     Erase,
     Sign,
     /// Making or destroying a signing key.
@@ -127,6 +131,10 @@ impl Call {
             }
             Use::Verify if self.place.scope.as_ref().is_some_and(|scope| scope.writes()) => {
                 "the ledger cannot be verified inside a write or a batch, which would hold up every other".into()
+            }
+            Use::Embed if !permissions.embed => lacks("have text embedded", "embed = true"),
+            Use::Rank if self.place.scope.as_ref().is_some_and(|scope| scope.writes()) => {
+                "nothing can be ranked or embedded inside a write or a batch, which would hold up every other".into()
             }
             Use::Erase if self.run.caller.role() < Role::Operator => {
                 "only an operator can erase records; that takes `--role operator`".into()
