@@ -1,9 +1,10 @@
 //! Side effects on the ledger: the intent before, and the outcome after.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
-use witmoot_store::Step;
+use witmoot_store::{self as store, Draft, Receipt, Step, Store, Transaction};
 
 use crate::Failure;
 use crate::failure::excerpt;
@@ -34,6 +35,20 @@ impl Effect {
         let effect = json!({"kind": self.kind, "phase": "outcome", "intent": self.intent.take()});
         record(&self.run, &self.steps, what, effect).map(drop)
     }
+
+    /// With details and records of the host's own. It reaches the disk with the run's next writes.
+    pub(crate) fn conclude_with(
+        mut self,
+        what: &str,
+        details: serde_json::Value,
+        write: impl Fn(&mut Transaction) -> store::Result<()>,
+    ) -> Result<(), Failure> {
+        let effect = json!({"kind": self.kind, "phase": "outcome", "intent": self.intent.take(), "details": details});
+        let draft = draft(&self.run, &self.steps, what, effect);
+        let receipt = write_soon(self.run.store()?, |into| write(into).and_then(|()| into.finish(draft.clone())))?;
+        self.run.depend_on(receipt);
+        Ok(())
+    }
 }
 
 impl Drop for Effect {
@@ -49,9 +64,28 @@ impl Drop for Effect {
     }
 }
 
-fn record(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Result<u64, Failure> {
+/// As [`Store::transact`], but it does not wait for the disk.
+pub(crate) fn write_soon(
+    store: &Store,
+    write: impl Fn(&mut Transaction) -> store::Result<()>,
+) -> store::Result<Receipt> {
+    let deadline = || Instant::now() + Duration::from_secs(30);
+    let mut transaction = store.begin(deadline())?;
+    match write(&mut transaction) {
+        Err(store::Error::Interrupted) => transaction.restart(deadline()).and_then(|()| write(&mut transaction)),
+        other => other,
+    }?;
+    Ok(transaction.receipt())
+}
+
+fn draft(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Draft {
     let mut draft = run.draft(steps.to_vec(), excerpt(&run.disclosed.mask(what.to_owned()), MAX_SUMMARY_CHARS));
     draft.extensions.insert("effect".into(), effect);
+    draft
+}
+
+fn record(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Result<u64, Failure> {
+    let draft = draft(run, steps, what, effect);
     Ok(run.store()?.transact(|transaction| {
         let seq = transaction.seq()?;
         transaction.finish(draft.clone()).map(|()| seq)

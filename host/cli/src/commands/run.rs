@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use witmoot_runtime::{Limits, Mode, Program, Role, RunRequest};
+use witmoot_runtime::{Duty, Limits, Mode, Program, Role, RunRequest};
 
 use crate::site::{RunArgs, Site};
 use crate::{input, terminal};
@@ -50,6 +50,7 @@ pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCo
         None => Program::Source(args.code.unwrap_or_default()),
     };
     let caller = site.runner(&args.run, Role::Agent)?;
+    host.0.run_jobs(Duty::OnDemand);
     let reply = block_on(host.0.run(RunRequest::new(caller, mode, program)))?;
     terminal::say_json(&reply.to_json())?;
     Ok(if reply.error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -78,6 +79,7 @@ pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
         _ => args.arguments,
     };
     let caller = site.runner(&args.run, Role::Operator)?;
+    host.0.run_jobs(Duty::OnDemand);
     let called = block_on(host.0.call(caller, args.operation, arguments))?;
     called.logs.iter().for_each(|line| terminal::note(line));
     Ok(terminal::say_json(&called.outcome?)?)

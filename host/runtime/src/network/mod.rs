@@ -34,6 +34,10 @@ static TLS: LazyLock<TlsConnector> = LazyLock::new(|| {
     Arc::new(builder.with_root_certificates(roots).with_no_client_auth()).into()
 });
 
+pub(crate) fn tls_config() -> ClientConfig {
+    ClientConfig::clone(TLS.config())
+}
+
 /// Drives a connection while its response is read.
 pub(crate) type Connection = Box<dyn Future<Output = Result<(), Error>> + Send>;
 
