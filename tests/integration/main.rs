@@ -23,6 +23,7 @@ mod javascript;
 mod knowledge;
 mod ledger;
 mod limits;
+mod model_server;
 mod models;
 mod network;
 mod notebook;

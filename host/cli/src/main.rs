@@ -20,13 +20,10 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
-<<<<<<< Updated upstream
 use crate::commands::{
-    board, import, javascript, key, ledger, plugin, projects, run, secret, serve, token, trust, upstream,
+    board, import, javascript, job, key, ledger, model, plugin, projects, provider, run, secret, serve, token, trust,
+    upstream,
 };
-=======
-use crate::commands::{board, import, javascript, key, ledger, model, plugin, projects, run, secret, serve, trust};
->>>>>>> Stashed changes
 use crate::site::{Site, SiteArgs};
 
 /// A call makes hundreds of small allocations, and the system's allocator took a tenth of its time.
@@ -78,15 +75,18 @@ enum Command {
     /// Keep secrets for plugins to use
     #[command(subcommand)]
     Secret(secret::Command),
-<<<<<<< Updated upstream
     /// Put the tools of other MCP servers in the catalog
     #[command(subcommand)]
     Upstream(upstream::Command),
-=======
     /// Download and choose the model that searches by meaning
     #[command(subcommand)]
     Model(model::Command),
->>>>>>> Stashed changes
+    /// Choose the servers of language models that agents use
+    #[command(subcommand)]
+    Provider(provider::Command),
+    /// List or cancel the calls that plugins have scheduled
+    #[command(subcommand)]
+    Job(job::Command),
     /// Bring in the data of Thoughtbox or of the MCP memory server
     #[command(subcommand)]
     Import(import::Command),
@@ -131,11 +131,10 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Trust(command) => trust::run(&site, command)?,
         Command::Token(command) => token::run(&site, command)?,
         Command::Secret(command) => secret::run(&site, command)?,
-<<<<<<< Updated upstream
         Command::Upstream(command) => upstream::run(&site, command)?,
-=======
         Command::Model(command) => model::run(&site, command)?,
->>>>>>> Stashed changes
+        Command::Provider(command) => provider::run(&site, command)?,
+        Command::Job(command) => job::run(&site, command)?,
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,
         Command::Plugin(command) => plugin::run(&site, command)?,

@@ -186,6 +186,8 @@ impl Site {
             built_in: BUILT_IN,
             persona,
             sandbox: self.sandbox(args)?,
+            jobs: self.config.section("jobs")?,
+            models: self.config.section("models")?,
             is_brief,
         })
         .map(Running)

@@ -9,6 +9,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::failure::code;
+use crate::jobs::Attempt;
 use crate::script::Script;
 use crate::{Failure, Written};
 
@@ -30,6 +31,7 @@ pub(crate) struct Account {
     inner_threads: OnceLock<Arc<Semaphore>>,
     /// The entries made so far, if the caller asked for them.
     pub(crate) written: Mutex<Option<Vec<Written>>>,
+    pub(crate) job: OnceLock<Attempt>,
 }
 
 /// Counts as one of a run's instances until it is dropped.
@@ -48,6 +50,7 @@ impl Default for Account {
             instances,
             inner_threads,
             written,
+            job: OnceLock::new(),
         }
     }
 }
@@ -75,6 +78,10 @@ impl Account {
             return Err(Failure::new(code::LIMIT, message));
         }
         Ok(seat)
+    }
+
+    pub(crate) fn instances(&self) -> usize {
+        self.instances.load(Relaxed)
     }
 
     pub(crate) fn inner_thread(&self) -> Option<OwnedSemaphorePermit> {

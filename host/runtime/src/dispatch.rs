@@ -131,7 +131,7 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
             Some(format!("it needs the role `{}`, and the caller's is `{role}`", operation.role))
         }
         _ if from.sharer.as_ref().is_some_and(|sharer| sharer.name() != target.plugin.name()) => {
-            Some("in the shared store, a plugin can call only its own operations".into())
+            Some("in the shared store and in `on-failure`, a plugin can call only its own operations".into())
         }
         (Some(Kind::Read | Kind::Write), Kind::Waits) => {
             Some("it may wait, so it cannot run inside a batch, a read or a write; call it by itself".into())
@@ -176,6 +176,9 @@ impl Admitted {
         }
         let steps = from.steps.iter().cloned().chain([step]).collect();
         let (plugin, chosen) = (&self.target.plugin, &self.target.plugin.grants.chosen);
+        if operation.kind == Kind::Waits && plugin.description.manifest.permissions.jobs {
+            run.host.await_jobs(&run.project);
+        }
         let mut narrowed = from.narrowed.clone();
         narrowed.extend((chosen.paths.is_some() || chosen.sandbox.is_some()).then(|| plugin.clone()));
         let place = Place { scope, steps, kind: Some(operation.kind), narrowed, sharer: from.sharer.clone() };

@@ -14,8 +14,8 @@ const TICK: Duration = Duration::from_millis(10);
 /// Ticks go on for this many after the last run, which spares each run waking the thread.
 const IDLE_TICKS: u32 = 100;
 /// A run's script and the operations that it has under way. Runs share the spare ones.
-const INSTANCES_PER_RUN: u32 = 4;
-const SPARE_INSTANCES: u32 = 64;
+pub(crate) const INSTANCES_PER_RUN: u32 = 4;
+pub(crate) const SPARE_INSTANCES: u32 = 64;
 /// QuickJS counts its stack in linear memory; the same frames take more of the native one.
 const NATIVE_STACK_FACTOR: usize = 4;
 /// For the host's own frames, above the deepest that a guest may go.
@@ -23,8 +23,9 @@ const HOST_STACK: usize = 2 << 20;
 /// Enough for an interpreter such as CPython.
 pub(crate) const MAX_TABLE_ELEMENTS: usize = 100_000;
 
-pub(crate) fn pooled(limits: &Limits) -> wasmtime::Result<Engine> {
-    let instances = limits.runs as u32 * INSTANCES_PER_RUN + SPARE_INSTANCES;
+/// `runs` counts jobs too.
+pub(crate) fn pooled(limits: &Limits, runs: usize) -> wasmtime::Result<Engine> {
+    let instances = runs as u32 * INSTANCES_PER_RUN + SPARE_INSTANCES;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(instances)
         .total_core_instances(instances * 32)

@@ -27,6 +27,8 @@ pub(crate) mod code {
     pub(crate) const STORE_FAILED: &str = "store-failed";
     pub(crate) const MODEL_UNAVAILABLE: &str = "model-unavailable";
     pub(crate) const MODEL_FAILED: &str = "model-failed";
+    pub(crate) const CONTEXT_LENGTH: &str = "context-length";
+    pub(crate) const BUDGET: &str = "budget";
 }
 
 impl Failure {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
+use tokio::sync::OwnedSemaphorePermit;
 use wasmtime::component::{Instance, InstancePre, Linker, ResourceTable};
 use wasmtime::{Engine, PoolConcurrencyLimitError, ResourceLimiter, Store, Trap, UpdateDeadline};
 use wasmtime_wasi::{I32Exit, WasiCtx, WasiCtxView, WasiView};
@@ -58,17 +59,19 @@ pub(crate) struct Isolate {
     store: Store<Guest>,
     instance: Instance,
     _seat: Seat,
+    _loan: Option<OwnedSemaphorePermit>,
 }
 
 impl Isolate {
     /// When the pool is full, it waits for room.
     pub(crate) async fn new(run: &Arc<Run>, mut part: Part, component: &InstancePre<Guest>) -> Result<Self, Failure> {
         let (began, seat) = (Instant::now(), run.account.seat()?);
+        let loan = run.borrow_instance().await?;
         loop {
             let mut store = Guest::store(run, part);
             let scope = store.data().scope().cloned();
             let mut error = match until_stopped(run, &scope, component.instantiate_async(&mut store)).await {
-                Ok(instance) => return Ok(Self { store, instance, _seat: seat }),
+                Ok(instance) => return Ok(Self { store, instance, _seat: seat, _loan: loan }),
                 Err(error) => error,
             };
             // A half-made instance holds slots that others are waiting for.

@@ -133,6 +133,12 @@ impl Home {
         Project { dir: self.projects_dir().join(&name), name, root: None }
     }
 
+    /// The store that counts the tokens of all projects. Like an identity's, it is one that no client can name.
+    pub(crate) fn usage(&self) -> Project {
+        let name = format!("{SHARED_PREFIX}usage");
+        Project { dir: self.projects_dir().join(&name), name, root: None }
+    }
+
     /// The projects that have a store, by name.
     pub fn projects(&self) -> std::io::Result<Vec<Project>> {
         let mut projects = Vec::new();

@@ -15,8 +15,11 @@ use crate::compile_cache::CompileCache;
 use crate::dispatch::Place;
 use crate::engine::Ticker;
 use crate::failure::code;
+use crate::feeds::Feeds;
 use crate::guest::{Guest, wasi_linker};
+use crate::jobs::{JobSettings, Jobs};
 use crate::limits::Limit;
+use crate::models::{ModelSettings, Models};
 use crate::plugin::Registry;
 use crate::projects::OpenStores;
 use crate::rank::Ranking;
@@ -45,6 +48,8 @@ pub struct Setup {
     pub persona: Option<Persona>,
     /// The most that a job may see of this machine.
     pub sandbox: Arc<Sandbox>,
+    pub jobs: JobSettings,
+    pub models: ModelSettings,
     /// Whether it will make only a few calls, so that starting quickly matters more than each of them.
     pub is_brief: bool,
 }
@@ -71,11 +76,11 @@ pub(crate) struct Shared {
     pub(crate) cache: CompileCache,
     pub(crate) stores: OpenStores,
     pub(crate) programs: Programs,
-<<<<<<< Updated upstream
     pub(crate) upstreams: witmoot_upstream::Pool,
-=======
     pub(crate) ranking: Ranking,
->>>>>>> Stashed changes
+    pub(crate) jobs: Jobs,
+    pub(crate) models: Models,
+    pub(crate) feeds: Feeds,
     /// Guests have a runtime of their own, for their timers, their HTTP and their calls that wait.
     pub(crate) threads: Handle,
     pub(crate) project: Project,
@@ -97,13 +102,13 @@ struct Awaited(Option<Arc<Run>>);
 impl Host {
     /// Compiles nothing and opens no store.
     pub fn new(setup: Setup) -> anyhow::Result<Self> {
-        let Setup { home, project, cache_dir, limits, embed, script_engine, built_in, persona, sandbox, is_brief } =
-            setup;
-        let engine = if is_brief { engine::unpooled(&limits)? } else { engine::pooled(&limits)? };
+        let Setup { home, project, cache_dir, limits, script_engine, built_in, persona, sandbox, is_brief, .. } = setup;
+        let runs = limits.runs + setup.jobs.slots();
+        let engine = if is_brief { engine::unpooled(&limits)? } else { engine::pooled(&limits, runs)? };
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             // Enough that no run ever waits for a thread that another run holds.
-            .max_blocking_threads(limits.runs * (4 * Script::MAX_OVERLAP + 2))
+            .max_blocking_threads(runs * (4 * Script::MAX_OVERLAP + 2))
             .thread_name("guest")
             .enable_all()
             .build()?;
@@ -111,11 +116,11 @@ impl Host {
             cache: CompileCache::new(engine.clone(), cache_dir),
             stores: OpenStores::new(home.witness()),
             programs: Programs::default(),
-<<<<<<< Updated upstream
             upstreams: witmoot_upstream::Pool::default(),
-=======
-            ranking: Ranking::new(&home, embed)?,
->>>>>>> Stashed changes
+            ranking: Ranking::new(&home, setup.embed)?,
+            jobs: Jobs::new(setup.jobs),
+            models: Models::new(setup.models),
+            feeds: Feeds::default(),
             threads: runtime.handle().clone(),
             runtime: Mutex::new(Some(runtime)),
             workers: Workers::default(),
@@ -222,6 +227,7 @@ impl Host {
     /// Lets stopped runs end, then closes the stores. Call it from outside any async runtime.
     pub fn shut_down(&self) {
         let Some(runtime) = self.0.runtime.lock().take() else { return };
+        self.0.jobs.close();
         // A run that is still waiting on a timer would panic if the runtime went first.
         let all_ended =
             async { tokio::time::timeout(SHUTDOWN_GRACE, self.0.room.acquire_many(self.0.limits.runs as u32)).await };

@@ -19,6 +19,8 @@ pub struct Limits {
     pub time: Duration,
     /// For one transaction, during which nobody else writes.
     pub write_time: Duration,
+    /// For a job, in place of `time`.
+    pub job_time: Duration,
     /// For each instance.
     pub memory: usize,
     /// For recursion.
@@ -67,6 +69,7 @@ impl Default for Limits {
         Self {
             time: Duration::from_secs(30),
             write_time: Duration::from_secs(5),
+            job_time: Duration::from_secs(60 * 60),
             memory: 256 * MIB,
             stack: 6 * MIB,
             calls: 50_000,
@@ -84,9 +87,10 @@ impl Default for Limits {
 }
 
 impl Limits {
-    const NAMES: [&str; 14] = [
+    const NAMES: [&str; 15] = [
         "time",
         "write-time",
+        "job-time",
         "memory",
         "stack",
         "calls",
@@ -109,6 +113,7 @@ impl Limits {
         let set = match name {
             "time" => duration(value, some_time).map(|time| self.time = time),
             "write-time" => duration(value, some_time).map(|time| self.write_time = time),
+            "job-time" => duration(value, some_time).map(|time| self.job_time = time),
             "queue" => duration(value, Duration::ZERO..=DAY).map(|time| self.queue = time),
             "memory" => size(value, 16 * MIB..=4095 * MIB).map(|bytes| self.memory = bytes),
             "stack" => size(value, 64 * KIB..=8 * MIB).map(|bytes| self.stack = bytes),
@@ -166,6 +171,12 @@ fn show_size(bytes: usize) -> String {
 fn duration(text: &str, range: RangeInclusive<Duration>) -> Result<Duration, String> {
     let parsed = humantime::parse_duration(&text.to_lowercase()).ok().filter(|time| range.contains(time));
     parsed.ok_or_else(|| "a time with its unit, such as 500ms or 30s, of at most a day".into())
+}
+
+/// For a time in another section of the configuration.
+pub(crate) fn time_from_text<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
+    let text: String = serde::Deserialize::deserialize(text)?;
+    duration(text.trim(), Duration::ZERO..=DAY).map_err(|expected| serde::de::Error::custom(format!("give {expected}")))
 }
 
 fn size(text: &str, range: RangeInclusive<usize>) -> Result<usize, String> {

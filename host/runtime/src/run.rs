@@ -87,6 +87,10 @@ impl Run {
         }
     }
 
+    pub(crate) fn lasting(self, time: Duration) -> Self {
+        Self { ends_at: time, ..self }
+    }
+
     pub(crate) fn acting_as(self, caller: Caller) -> Self {
         Self { caller, ..self }
     }

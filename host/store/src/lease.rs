@@ -32,6 +32,13 @@ impl Store {
     }
 }
 
+impl Lease {
+    /// A lock on a file cannot be lost.
+    pub fn is_held(&self) -> bool {
+        true
+    }
+}
+
 impl Drop for Lease {
     fn drop(&mut self) {
         if cfg!(unix) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use tokio::runtime::Builder;
-use witmoot_runtime::{Host, Role};
+use witmoot_runtime::{Duty, Host, Role};
 use witmoot_server::{Options, Surface};
 
 use crate::http_setup::HttpArgs;
@@ -28,7 +28,10 @@ pub(crate) struct ServeArgs {
 }
 
 pub(crate) fn stdio(site: &Site, args: McpArgs) -> Result<()> {
-    serve(site, &args, Builder::new_current_thread(), witmoot_server::serve_stdio)
+    serve(site, &args, Builder::new_current_thread(), async |host, options| {
+        host.run_jobs(Duty::OwnProject);
+        witmoot_server::serve_stdio(host, options).await
+    })
 }
 
 pub(crate) fn http(site: &Site, args: ServeArgs) -> Result<()> {
@@ -36,6 +39,7 @@ pub(crate) fn http(site: &Site, args: ServeArgs) -> Result<()> {
     serve(site, &args.mcp, Builder::new_multi_thread(), async |host, options| {
         let listener = witmoot_server::listen(&host, options, setup).await?;
         terminal::note(&format!("Listening on {}/mcp", listener.url));
+        host.run_jobs(Duty::EveryProject);
         witmoot_server::serve_http(host, listener).await
     })
 }

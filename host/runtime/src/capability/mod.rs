@@ -2,6 +2,7 @@
 
 mod caller;
 mod catalog;
+mod chat;
 mod command;
 mod deputy;
 mod embed;
@@ -9,6 +10,7 @@ mod files;
 mod git;
 mod http;
 mod imports;
+mod jobs;
 mod ledger;
 mod log;
 mod model;
@@ -38,12 +40,16 @@ pub(crate) mod bindings {
         world: "capabilities",
         imports: {
             "witmoot:host/catalog": async | trappable,
+            "witmoot:host/chat.complete": async | trappable,
             "witmoot:host/command": async | trappable,
             "witmoot:host/deputy.call": async | trappable,
             "witmoot:host/deputy.call-own": async | trappable,
             "witmoot:host/deputy.run": async | trappable,
             "witmoot:host/embed.texts": async | trappable,
             "witmoot:host/git": async | trappable,
+            "witmoot:host/jobs.cancel": async | trappable,
+            "witmoot:host/jobs.raise": async | trappable,
+            "witmoot:host/jobs.schedule": async | trappable,
             "witmoot:host/ledger.wait": async | trappable,
             "witmoot:host/model": async | trappable,
             "witmoot:host/rank.by-meaning": async | trappable,
@@ -61,10 +67,12 @@ pub(crate) mod bindings {
 pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::caller::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::catalog::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::chat::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::command::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::deputy::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::embed::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::git::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
+    wit::jobs::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::ledger::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::model::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::rank::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
@@ -74,11 +82,8 @@ pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wit::shared::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::signing::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
     wit::store::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
-<<<<<<< Updated upstream
     wit::upstream::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
-=======
     wit::usage::add_to_linker::<_, HasSelf<Call>>(linker, Guest::call)?;
->>>>>>> Stashed changes
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
     files::link(linker)?;
     link_log(linker)

@@ -17,6 +17,9 @@ pub(crate) enum Use<'a> {
     Http(&'a Origin),
     Secret(&'a str),
     Model,
+    ListProviders,
+    /// Scheduling and cancelling them, and raising signals.
+    Jobs,
     /// Calling by name. What a plugin imports was approved with the plugin.
     Call(&'a Target),
     Script,
@@ -107,9 +110,12 @@ impl Call {
                 &|by| by.secrets.get(name).copied(),
                 true,
             ),
-            Use::Model if !permissions.model => lacks("ask a model", "model = true"),
-            Use::Model if !grants.model => ungranted("ask a model", "--model", &|by| by.model, true),
             Use::Upstream if !permissions.upstream => "only the plugin `mcp` can reach other MCP servers".into(),
+            Use::Model | Use::ListProviders if !permissions.model => lacks("ask a model", "model = true"),
+            Use::Model | Use::ListProviders if !grants.model => {
+                ungranted("ask a model", "--model", &|by| by.model, true)
+            }
+            Use::Jobs if !permissions.jobs => lacks("schedule jobs", "jobs = true"),
             Use::Http(_) | Use::Model | Use::Upstream if self.run.caller.role() == Role::Reader => {
                 "a reader cannot reach outside; that takes `--role agent`".into()
             }

@@ -12,7 +12,7 @@ pub(crate) mod migration;
 mod registry;
 mod review;
 mod source;
-mod system;
+pub(crate) mod system;
 mod tokens;
 mod trust;
 mod upstream;

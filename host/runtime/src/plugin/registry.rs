@@ -98,6 +98,11 @@ impl Registry {
         self.slots.get(&fold(name)).map(|slot| slot.runnable())
     }
 
+    /// Whether a plugin is there and not stopped. It loads nothing.
+    pub(crate) fn may_run(&self, name: &str) -> bool {
+        self.slots.get(&fold(name)).is_some_and(|slot| slot.halt.is_none())
+    }
+
     /// What names a plugin's code in the compile cache.
     pub(crate) fn code_of(&self, name: &str) -> Option<&str> {
         Some(self.slots.get(&fold(name))?.source.code())
