@@ -20,12 +20,18 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, Inval
         let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
         let (problem, written) = (error.message().trim_end().replace('\n', "; "), text.lines().nth(line - 1));
         let written = written.filter(|_| error.span().is_some_and(|span| !span.is_empty() || span.start > 0));
-        let Some(written) = written.map(str::trim).filter(|written| !written.is_empty()) else {
+        let Some(written) = written.map(str::trim).filter(|written| !written.is_empty() && !has_password(written))
+        else {
             return invalid!("line {line}: {problem}");
         };
         let advice = advice(written, &problem).map_or(String::new(), |advice| format!("; {advice}"));
         invalid!("line {line}: {problem}, in `{written:.80}`{advice}")
     })
+}
+
+/// Such a line is not quoted.
+fn has_password(written: &str) -> bool {
+    written.contains("password=") || written.split_once("://").is_some_and(|(_, rest)| rest.contains('@'))
 }
 
 /// For slips that the parser's own words do not explain.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result};
 use witmoot_runtime::{Home, Project};
-use witmoot_store::Store;
 
 const DEFAULT_PROJECT: &str = "_default";
 const MAX_STEM_CHARS: usize = 20;
@@ -16,9 +15,12 @@ pub(crate) fn discover(home: &Home) -> Result<Project> {
     if let Some(repository) = repository(&here) {
         return rooted_at(home, &repository);
     }
-    let initialised =
-        here.ancestors().flat_map(|folder| rooted_at(home, folder)).find(|found| Store::exists(&found.dir));
-    initialised.map_or_else(|| home.project(DEFAULT_PROJECT).map_err(Error::msg), Ok)
+    for project in here.ancestors().flat_map(|folder| rooted_at(home, folder)) {
+        if home.has_store(&project)? {
+            return Ok(project);
+        }
+    }
+    home.project(DEFAULT_PROJECT).map_err(Error::msg)
 }
 
 /// The project that `witmoot init` makes here.

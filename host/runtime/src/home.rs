@@ -1,107 +1,76 @@
 //! Where Witmoot keeps things.
 
+mod packages;
+mod stores;
+
 use std::path::{Path, PathBuf};
 
-use witmoot_store::{Store, Witness};
+use witmoot_store::Witness;
 
+pub use self::stores::Storage;
 use crate::{Caller, Keyring};
 
 const MAX_PROJECT_NAME_BYTES: usize = 100;
 const SHARED_PREFIX: &str = "_shared-";
-/// Beside a store: the folder that it belongs to, for people to recognise it by.
-const ROOT_NOTE: &str = "root.txt";
 
-/// The folder that holds configuration, keys, plugins and every project's store.
+/// The folder that holds configuration, keys, plugins and, unless they are elsewhere, the projects' stores.
 #[derive(Clone, Debug)]
-pub struct Home(PathBuf);
+pub struct Home {
+    root: PathBuf,
+    storage: Storage,
+}
 
 #[derive(Clone, Debug)]
 pub struct Project {
     pub name: String,
-    /// The folder of its store.
+    /// The folder of its store, unless that is in a database.
     pub dir: PathBuf,
     /// The folder that it is the project of, if it was found by one.
     pub root: Option<PathBuf>,
 }
 
-impl Project {
-    /// Opens its store, and creates it if need be.
-    pub fn open(&self, witness: Witness) -> witmoot_store::Result<Store> {
-        let (store, note) = (Store::open(&self.dir, witness)?, self.dir.join(ROOT_NOTE));
-        if let Some(root) = self.root.as_ref().filter(|_| !note.exists())
-            && let Err(error) = std::fs::write(&note, root.to_string_lossy().as_bytes())
-        {
-            tracing::warn!("cannot write {}: {error}", note.display());
-        }
-        Ok(store)
-    }
-}
-
 impl Home {
     pub fn new(root: PathBuf) -> Self {
-        Self(root)
+        Self { root, storage: Storage::Folders }
+    }
+
+    pub fn with_storage(self, storage: Storage) -> Self {
+        Self { storage, ..self }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.root
     }
 
     pub fn config_file(&self) -> PathBuf {
-        self.0.join("config.toml")
+        self.root.join("config.toml")
     }
 
     fn projects_dir(&self) -> PathBuf {
-        self.0.join("projects")
+        self.data_dir().join("projects")
     }
 
     /// Where `restore` keeps the stores that it replaces.
     pub fn attic(&self, project: &Project) -> PathBuf {
-        self.0.join("replaced").join(&project.name)
+        self.data_dir().join("replaced").join(&project.name)
     }
 
     pub fn witness(&self) -> Witness {
-        Witness::new(self.0.join("keys").join("host.key"), self.0.join("checkpoints"))
-    }
-
-    /// Only a write makes a store. It is an error, and never `false`, if there is no telling.
-    pub fn has_store(&self, project: &Project) -> witmoot_store::Result<bool> {
-        Ok(Store::exists(&project.dir))
-    }
-
-    /// Opens a project's store, and creates it if need be.
-    pub fn open_store(&self, project: &Project) -> witmoot_store::Result<Store> {
-        project.open(self.witness())
-    }
-
-    pub fn existing_store(&self, project: &Project) -> witmoot_store::Result<Option<Store>> {
-        self.has_store(project)?.then(|| self.open_store(project)).transpose()
-    }
-
-    /// Where a project's store is, for people.
-    pub fn store_address(&self, project: &Project) -> String {
-        project.dir.display().to_string()
+        witness_in(&self.root)
     }
 
     pub fn secrets(&self) -> crate::Secrets {
-        crate::Secrets(self.0.join("secrets"))
+        crate::Secrets(self.root.join("secrets"))
     }
 
     /// The store of what spans projects, such as the installed plugins.
     pub fn system(&self) -> Project {
-        Project { name: "_system".into(), dir: self.0.join("system"), root: None }
+        Project { name: "_system".into(), dir: self.root.join("system"), root: None }
     }
 
     /// The keys that this user signs plugins with.
     pub fn keyring(&self) -> Keyring {
-        Keyring(self.0.join("keys").join("signing"))
-    }
-
-    pub(crate) fn plugins_dir(&self) -> PathBuf {
-        self.0.join("plugins")
-    }
-
-    pub(crate) fn plugin_file(&self, digest: &str) -> PathBuf {
-        self.plugins_dir().join(format!("{digest}.wasm"))
+        Keyring(self.root.join("keys").join("signing"))
     }
 
     pub fn project(&self, name: &str) -> Result<Project, String> {
@@ -138,19 +107,8 @@ impl Home {
         let name = format!("{SHARED_PREFIX}usage");
         Project { dir: self.projects_dir().join(&name), name, root: None }
     }
+}
 
-    /// The projects that have a store, by name.
-    pub fn projects(&self) -> std::io::Result<Vec<Project>> {
-        let mut projects = Vec::new();
-        for entry in
-            self.projects_dir().is_dir().then(|| self.projects_dir().read_dir()).transpose()?.into_iter().flatten()
-        {
-            let project =
-                self.project(&entry?.file_name().to_string_lossy()).ok().filter(|found| Store::exists(&found.dir));
-            let root = |project: &Project| std::fs::read_to_string(project.dir.join(ROOT_NOTE)).ok().map(PathBuf::from);
-            projects.extend(project.map(|project| Project { root: root(&project), ..project }));
-        }
-        projects.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(projects)
-    }
+fn witness_in(folder: &Path) -> Witness {
+    Witness::new(folder.join("keys").join("host.key"), folder.join("checkpoints"))
 }

@@ -1,5 +1,6 @@
 //! What a host needs to keep an index of its own: a collection's changes, its words, and values beside the ledger.
 
+use crate::engine::VersionId;
 use crate::fields::{Fields, first_step};
 use crate::words::{Purpose, push_terms};
 use crate::{Collection, Records, Result, Store};
@@ -53,9 +54,19 @@ impl Records<'_> {
         &mut self,
         collection: &Collection,
         cursor: u64,
-        visit: impl FnMut(&str, Option<Current>),
+        mut visit: impl FnMut(&str, Option<Current>),
     ) -> Result<u64> {
-        self.db.id_of(collection)?.map_or(Ok(0), |id| self.db.follow(id, cursor, visit))
+        let Some(id) = self.db.id_of(collection)? else { return Ok(0) };
+        let last = self.db.last_version()?.0 as u64;
+        match cursor {
+            0 => self.db.each_record(id, &mut |record| {
+                visit(record.key, Some(Current { origin: record.origin.0 as u64, body: record.body }));
+                Ok(())
+            })?,
+            _ if cursor == last => {}
+            _ => self.db.each_change(id, VersionId(cursor as i64), &mut visit)?,
+        }
+        Ok(last)
     }
 
     /// The origin of each record that has a term of [`search_terms`], ascending, and how often it has it. As a search
@@ -75,9 +86,9 @@ impl Records<'_> {
         collection: &Collection,
         space: &str,
         cursor: u64,
-        visit: impl FnMut(&str, &[u8]),
+        mut visit: impl FnMut(&str, &[u8]),
     ) -> Result<u64> {
-        self.db.id_of(collection)?.map_or(Ok(0), |id| self.db.follow_asides(id, space, cursor, visit))
+        self.db.id_of(collection)?.map_or(Ok(0), |id| self.db.follow_asides(id, space, cursor, &mut visit))
     }
 }
 

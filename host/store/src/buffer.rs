@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::collection::Derived;
+use crate::engine::{Db, Document, StoredVersion, VersionId};
 use crate::entry::{Salt, Sealed, salted_hash};
-use crate::sqlite::{Db, VersionId};
 use crate::{Change, Collection, Link, Result, Row};
 
 /// Records stay known from one commit to the next, within these bounds.
@@ -171,7 +171,7 @@ impl Buffer {
     pub(crate) fn commit(&mut self, db: &Db) -> Result<()> {
         self.undo(db, 0)?;
         self.apply_up_to(db, self.finished)?;
-        self.entries.iter().try_for_each(|entry| db.insert_entry(entry))?;
+        self.entries.iter().try_for_each(|entry| db.insert_entry(entry.stored()))?;
         let (last, mark) = (self.writes.last().map_or(0, |write| write.version.seq()), db.text_mark()?);
         if self.writes.len() >= MAX_BACKLOG_WRITES || last.saturating_sub(mark.seq()) >= MAX_BACKLOG_ENTRIES {
             db.index_text_backlog()?;
@@ -209,7 +209,15 @@ impl Buffer {
         // Each record's first and last write, in the order of the first.
         let (mut spans, mut places) = (Vec::new(), HashMap::new());
         for write in writes {
-            db.insert_version(write.version, write.record.0, &write.record.1, &write.salt, write.body())?;
+            let Write { version: id, record: (collection, key), salt, .. } = write;
+            db.insert_version(StoredVersion {
+                id: *id,
+                collection: *collection,
+                key,
+                redacted: false,
+                salt,
+                body: write.body(),
+            })?;
             let place = *places.entry(&write.record).or_insert_with(|| {
                 spans.push((write, write));
                 spans.len() - 1
@@ -232,7 +240,7 @@ impl Write {
     }
 
     /// What one state of this write's record puts in the indexes, and under which version.
-    fn indexed<'a>(&self, state: &'a Option<Arc<Current>>) -> Result<Option<(VersionId, &'a Derived)>> {
+    fn indexed<'a>(&self, state: &'a Option<Arc<Current>>) -> Result<Option<Document<'a>>> {
         let Some(current) = state else { return Ok(None) };
         if current.derived.get().is_none() {
             let derived = self.collection.derive_stored(&current.row.key, &current.row.body)?;

@@ -8,17 +8,18 @@ use ed25519_dalek::{Signature, Signer, SigningKey};
 use parking_lot::{Condvar, Mutex};
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Db;
 use crate::entry::{Head, hash};
 use crate::error::at;
+use crate::location::Backend;
 use crate::private_files::{LockFile, absent_is_fine, parent, read_if_present, real_path, remove};
-use crate::sqlite::Db;
-use crate::{Error, Result, create_private_dir, write_atomically};
+use crate::{Error, Location, Result, create_private_dir, write_atomically};
 
 /// How far the checkpoint may trail the ledger while writes go on.
 const INTERVAL: Duration = Duration::from_millis(250);
 const LOCK_WAIT: Duration = Duration::from_secs(60);
 
-/// Keeps the checkpoints of one host's stores: one for each folder, so that a store that takes
+/// Keeps the checkpoints of one host's stores: one for each place, so that a store that takes
 /// another's place shows, and a copy does not disturb its original.
 #[derive(Clone, Debug)]
 pub struct Witness {
@@ -94,13 +95,18 @@ impl Witness {
         Self { key_file, folder, place: String::new() }
     }
 
-    /// For the store in a folder. One inside the home is known by its path from there, so the home can move.
-    pub(crate) fn at(&self, dir: &Path) -> Result<Self> {
+    /// For the store in one place. A folder inside the home is known by its path from there, so the home can move.
+    pub(crate) fn at(&self, location: &Location) -> Result<Self> {
         create_private_dir(&self.folder).map_err(at(&self.folder))?;
-        let [dir, home] = [dir, parent(&self.folder)].map(|path| real_path(path).map_err(at(path)));
-        let (dir, home) = (dir?, home?);
-        let place = hash(&dir.strip_prefix(home).unwrap_or(&dir).to_string_lossy())[..32].to_owned();
-        Ok(Self { place, ..self.clone() })
+        let place = match location {
+            Location::Folder(dir) => {
+                let [dir, home] = [dir, parent(&self.folder)].map(|path| real_path(path).map_err(at(path)));
+                let (dir, home) = (dir?, home?);
+                hash(&dir.strip_prefix(home).unwrap_or(&dir).to_string_lossy())
+            }
+            Location::Postgres(database, name) => hash(&format!("{database}\n{name}")),
+        };
+        Ok(Self { place: place[..32].to_owned(), ..self.clone() })
     }
 
     /// A store that was moved or copied here starts from the checkpoint of where it was.
@@ -122,6 +128,15 @@ impl Witness {
             Ok(None | Some(Head { seq: 0, .. })) => self.write(store, &Head::before_the_first()),
             _ => Ok(()),
         }
+    }
+
+    /// Hosts come and go around a shared store, so each vouches for it from when it first meets it.
+    pub(crate) fn meet(&self, store: &str, db: &Db) -> Result<()> {
+        let is_stranger = || matches!(self.seen(store, db), Ok(Seen::Nothing));
+        if !is_stranger() {
+            return Ok(());
+        }
+        self.exclusively(|| if is_stranger() { self.write(store, &db.head()?) } else { Ok(()) })
     }
 
     /// How far the store that was last in the folder had come.
@@ -190,11 +205,11 @@ impl Witness {
     }
 
     /// The thread that keeps a store's checkpoint close behind its commits.
-    pub(crate) fn follow(&self, store: &str, database: &Path, nudge: &Nudge) {
+    pub(crate) fn follow(&self, store: &str, backend: &Backend, nudge: &Nudge) {
         let (mut db, mut warned) = (None, false);
         while nudge.wait() {
-            let connected = db.take().map_or_else(|| Db::connect(database), Ok);
-            if let Err(error) = connected.and_then(|connected| self.advance(store, db.insert(connected)))
+            let connected = db.take().map_or_else(|| backend.connect(), Ok);
+            if let Err(error) = connected.and_then(|connected| self.advance(store, &mut **db.insert(connected)))
                 && !std::mem::replace(&mut warned, true)
             {
                 tracing::warn!("the checkpoint stays where it was: {error}");

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
+use crate::engine::StoredEntry;
 use crate::{Error, Result};
 
 pub(crate) type Salt = [u8; 16];
@@ -113,6 +114,13 @@ impl Draft {
     pub fn command(caller: Author, name: &str, summary: String) -> Self {
         let operations = vec![Step { name: format!("witmoot.{name}"), component: None }];
         Self { caller, operations, summary, ..Self::default() }
+    }
+}
+
+impl Sealed {
+    pub(crate) fn stored(&self) -> StoredEntry<'_> {
+        let Self { head, body, summary, salt } = self;
+        StoredEntry { seq: head.seq, body, hash: &head.hash, summary: Some(summary), salt: Some(salt) }
     }
 }
 

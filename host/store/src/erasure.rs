@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Db;
 use crate::erase::erase_whole;
 use crate::redact::{Vouched, parse, tampered, vouch};
-use crate::sqlite::Db;
 use crate::verify::Chain;
 use crate::{Collection, Draft, Error, Result, Store};
 
@@ -62,7 +62,7 @@ fn erase(db: &Db, wanted: &Wanted) -> Result<Option<Erasure>> {
     let collections: BTreeMap<i64, Collection> = db.collections()?.into_iter().collect();
     let chain = Chain::read(db)?;
     let (mut remainders, mut entries, mut touched) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
-    db.each_version(|version| {
+    db.each_version(&mut |version| {
         let is_wanted = |known: &&Collection| wanted.get(known.name()).is_some_and(|keys| keys.contains(version.key));
         let Some(collection) = collections.get(&version.collection).filter(is_wanted) else { return Ok(()) };
         let seq = version.id.seq();

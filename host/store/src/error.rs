@@ -20,6 +20,9 @@ pub enum Error {
     /// The disk or the database failed, or the store cannot be used as it is.
     #[error("{0}")]
     Fault(String),
+    /// The database fell silent while it was committing, so the work may or may not have been saved.
+    #[error("{0}")]
+    InDoubt(String),
 }
 
 impl From<rusqlite::Error> for Error {
@@ -40,4 +43,8 @@ impl From<rusqlite::Error> for Error {
 /// For `map_err`: names the file that an I/O error is about.
 pub(crate) fn at(path: &Path) -> impl Fn(std::io::Error) -> Error {
     move |error| Error::Fault(format!("cannot use {}: {error}", path.display()))
+}
+
+pub(crate) fn damaged_row(cause: impl std::fmt::Display) -> Error {
+    Error::Fault(format!("a row of the store is damaged: {cause}"))
 }

@@ -1,6 +1,6 @@
 //! Signing keys that the host holds for a store's users. They are in the home, and never in the store.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ed25519_dalek::{Signer, SigningKey};
 use serde::{Deserialize, Serialize};
@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::entry::hash;
 use crate::error::at;
 use crate::private_files::{absent_is_fine, parent, read_if_present, sync_dir};
-use crate::{Error, Result, Witness, write_atomically};
+use crate::{Error, Location, Result, Witness, write_atomically};
 
 const ID_BYTES: usize = 16;
 
-/// The keys of one owner, for the store in one folder. They go when that store is removed.
+/// The keys of one owner, for the store in one place. They go when that store is removed.
 pub struct Keys(PathBuf);
 
 pub struct Key {
@@ -29,8 +29,8 @@ struct Saved {
 }
 
 impl Keys {
-    pub fn of(owner: &str, dir: &Path, witness: &Witness) -> Result<Self> {
-        Ok(Self(witness.at(dir)?.keys_folder().join(&hash(owner)[..32])))
+    pub fn of(owner: &str, location: &Location, witness: &Witness) -> Result<Self> {
+        Ok(Self(witness.at(location)?.keys_folder().join(&hash(owner)[..32])))
     }
 
     /// Returns once the key is on disk. `holder` is whom it is for.
@@ -57,6 +57,22 @@ impl Keys {
     fn file(&self, id: &str) -> PathBuf {
         self.0.join(id).with_extension("key")
     }
+}
+
+/// Gives a store's copy the keys of its original.
+pub(crate) fn copy_keys(from: &Witness, to: &Witness) -> Result<()> {
+    let (from, to) = (from.keys_folder(), to.keys_folder());
+    let copy = || {
+        for owner in from.read_dir()? {
+            let owner = owner?;
+            for key in owner.path().read_dir()? {
+                let key = key?;
+                write_atomically(&to.join(owner.file_name()).join(key.file_name()), &std::fs::read(key.path())?)?;
+            }
+        }
+        Ok(())
+    };
+    copy().or_else(absent_is_fine).map_err(at(&from))
 }
 
 impl Key {

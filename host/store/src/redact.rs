@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::{Db, VersionId};
+use crate::entry::{Salt, salted_hash};
 use crate::erase::{Brought, Record};
-use crate::sqlite::{Db, FILE_NAME, VersionId};
 use crate::verify::Chain;
 use crate::{Author, Collection, Draft, Error, Result, Store};
 
@@ -57,11 +58,12 @@ impl Store {
     }
 
     /// After text has been erased: moves the checkpoint, and clears the files of what was there.
+    /// A server's files are its own to clear.
     pub(crate) fn scrub(&self) -> Result<()> {
-        if let Err(error) = self.witness.advance(&self.id, &mut self.connection()?) {
+        if let Err(error) = self.witness.advance(&self.id, &mut *self.connection()?) {
             tracing::warn!("the checkpoint stays where it was: {error}");
         }
-        Db::connect(&self.dir.join(FILE_NAME))?.scrub()
+        self.backend.folder().map_or(Ok(()), |folder| folder.connect()?.scrub())
     }
 }
 
@@ -70,7 +72,7 @@ fn erase(db: &Db, chain: &Chain, seq: u64) -> Result<Vec<Vouched>> {
     let structural = |id| collections.get(&id).map(|known| chain.structural(known)).ok_or_else(|| damaged(seq));
 
     let mut brought = HashMap::<(i64, String), (Option<String>, Brought)>::new();
-    db.each_related_version(seq, |version| {
+    db.each_related_version(seq, &mut |version| {
         let (before, brought) = brought.entry((version.collection, version.key.to_owned())).or_default();
         if version.id.seq() == seq {
             brought.add(&parse(before.as_deref(), seq)?, &parse(version.body, seq)?, structural(version.collection)?);
@@ -80,7 +82,7 @@ fn erase(db: &Db, chain: &Chain, seq: u64) -> Result<Vec<Vouched>> {
     })?;
 
     let (mut remainders, mut touched) = (Vec::new(), BTreeSet::new());
-    db.each_related_version(seq, |version| {
+    db.each_related_version(seq, &mut |version| {
         let mut record = parse(version.body, seq)?;
         let (_, brought) = &brought[&(version.collection, version.key.to_owned())];
         if brought.erase_from(&mut record, structural(version.collection)?) {
@@ -104,7 +106,10 @@ pub(crate) fn vouch<'a>(
     remainders: Vec<(VersionId, String)>,
     mut touched: impl Iterator<Item = (i64, &'a Collection)>,
 ) -> Result<Vec<Vouched>> {
-    let overwrite = |(id, body): (VersionId, String)| Ok((id.seq(), id.position(), db.overwrite_version(id, &body)?));
+    let overwrite = |(id, body): (VersionId, String)| {
+        let salt: Salt = rand::random();
+        db.overwrite_version(id, &salt, &body).map(|()| (id.seq(), id.position(), salted_hash(&salt, &body)))
+    };
     let versions = remainders.into_iter().map(overwrite).collect::<Result<_>>()?;
     // A text index keeps deleted terms until its segments merge, so it is made anew.
     touched.try_for_each(|(id, collection)| db.rebuild_indexes(id, collection))?;

@@ -1,6 +1,6 @@
-//! A store on disk, and its lifetime in this process.
+//! A store, and its lifetime in this process.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -8,27 +8,23 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::checkpoint::Nudge;
-use crate::error::at;
-use crate::private_files::{LockFile, parent, sync_dir};
-use crate::sqlite::{Db, FILE_NAME};
+use crate::engine::Db;
+use crate::location::Backend;
+use crate::sqlite::Sqlite;
 use crate::writer::Writer;
-use crate::{Collection, Error, Head, Link, Recorded, Records, Result, Transaction, Witness, create_private_dir};
+use crate::{Collection, Error, Head, Link, Location, Recorded, Records, Result, Transaction, Witness};
 
-/// Every process that has the store open shares this lock; removing the store needs it alone.
-pub(crate) const IN_USE_LOCK: &str = "open.lock";
-const TURNSTILE_LOCK: &str = "write.lock";
 const MAX_IDLE_READERS: usize = 4;
 /// How long the operator's commands wait for other processes.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 
 /// One project's records and ledger. Any number of threads and processes may use it at once.
 pub struct Store {
-    pub(crate) dir: PathBuf,
+    pub(crate) backend: Arc<Backend>,
     pub(crate) id: String,
     pub(crate) witness: Witness,
-    idle_readers: Arc<Mutex<Vec<Db>>>,
+    idle_readers: Arc<Mutex<Vec<Box<Db>>>>,
     writing: Mutex<Option<Writing>>,
-    _in_use: LockFile,
 }
 
 /// What the first write starts.
@@ -40,36 +36,32 @@ struct Writing {
 
 /// The store as it stood at one commit. It holds up no writer.
 pub struct Snapshot {
-    db: Option<Db>,
-    idle_readers: Arc<Mutex<Vec<Db>>>,
+    db: Option<Box<Db>>,
+    idle_readers: Arc<Mutex<Vec<Box<Db>>>>,
 }
 
 impl Store {
-    pub fn exists(dir: &Path) -> bool {
-        dir.join(FILE_NAME).metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
-    }
-
     /// Opens the store in a folder, and creates both if need be.
     pub fn open(dir: &Path, witness: Witness) -> Result<Self> {
-        create_private_dir(dir).map_err(at(dir))?;
-        let in_use = LockFile::open(&dir.join(IN_USE_LOCK))?;
-        in_use.share(Instant::now() + PATIENCE)?;
-        let witness = witness.at(dir)?;
-        let (db, id) = connect_or_create(dir, &witness).map_err(|error| match error {
-            Error::Fault(cause) => Error::Fault(format!("cannot open the store in {}: {cause}", dir.display())),
-            other => other,
-        })?;
-        let idle_readers = Arc::new(Mutex::new(vec![db]));
-        Ok(Self { dir: dir.to_owned(), id, witness, idle_readers, writing: Mutex::default(), _in_use: in_use })
+        Self::open_at(&Location::Folder(dir.to_owned()), &witness)
     }
 
-    /// Deletes a store, its checkpoint and its keys, unless some process has it open.
-    pub fn remove(dir: &Path, witness: &Witness) -> Result<()> {
-        let in_use = LockFile::open(&dir.join(IN_USE_LOCK))?;
-        let _alone = lock_alone(&in_use)?;
-        let witness = witness.at(dir)?;
-        std::fs::remove_dir_all(dir).map_err(at(dir))?;
-        witness.forget()
+    /// Opens a store, and creates it if need be.
+    pub fn open_at(location: &Location, witness: &Witness) -> Result<Self> {
+        let witness = witness.at(location)?;
+        let (backend, db, id) = Backend::open(location, &witness)?;
+        let idle_readers = Arc::new(Mutex::new(vec![db]));
+        Ok(Self { backend: Arc::new(backend), id, witness, idle_readers, writing: Mutex::default() })
+    }
+
+    /// Whether other hosts may be using it.
+    pub fn is_shared(&self) -> bool {
+        self.backend.folder().is_none()
+    }
+
+    /// Whether it has turned out to be removed, which only a shared store can be while it is open.
+    pub fn is_gone(&self) -> bool {
+        matches!(&*self.backend, Backend::Postgres(tenant) if tenant.is_gone())
     }
 
     pub fn id(&self) -> &str {
@@ -78,7 +70,10 @@ impl Store {
 
     /// The end of the chain now. It is the cheapest way to learn whether anything has changed.
     pub fn head(&self) -> Result<Head> {
-        self.snapshot()?.db().head()
+        match &*self.backend {
+            Backend::Sqlite(_) => self.snapshot()?.db().head(),
+            Backend::Postgres(tenant) => tenant.head(),
+        }
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
@@ -88,19 +83,20 @@ impl Store {
     /// A snapshot, and up to `twins` more of the very same commit, for other threads to read.
     pub(crate) fn shared_snapshot(&self, twins: usize) -> Result<(Snapshot, Vec<Snapshot>)> {
         let mut first = self.snapshot()?;
-        let others = (0..twins).map(|_| self.connection()).collect::<Result<Vec<_>>>()?;
-        let before = others.iter().map(Db::read_data_version).collect::<Result<Vec<_>>>()?;
-        first.db().read_data_version()?;
+        let others =
+            (0..if self.is_shared() { 0 } else { twins }).map(|_| self.connection()).collect::<Result<Vec<_>>>()?;
+        let before = others.iter().map(|db| db.data_version()).collect::<Result<Vec<_>>>()?;
+        first.db().data_version()?;
         // A connection that saw no commit from before the first began until after is at the same one.
         let mut twins = Vec::new();
         for (db, before) in others.into_iter().zip(before) {
             let mut twin = self.begin_snapshot(db)?;
-            twins.extend((twin.db().read_data_version()? == before).then_some(twin));
+            twins.extend((twin.db().data_version()? == before).then_some(twin));
         }
         Ok((first, twins))
     }
 
-    fn begin_snapshot(&self, mut db: Db) -> Result<Snapshot> {
+    fn begin_snapshot(&self, mut db: Box<Db>) -> Result<Snapshot> {
         db.begin_reading()?;
         Ok(Snapshot { db: Some(db), idle_readers: self.idle_readers.clone() })
     }
@@ -141,12 +137,15 @@ impl Store {
 
     /// Runs long work in a database transaction of its own, outside any group.
     pub(crate) fn maintain<T>(&self, work: impl FnOnce(&mut Db) -> Result<T>) -> Result<T> {
-        let mut db = Db::connect(&self.dir.join(FILE_NAME))?;
-        let turnstile = LockFile::open(&self.dir.join(TURNSTILE_LOCK))?;
-        let deadline = Instant::now() + PATIENCE;
-        turnstile.lock(deadline).and_then(|_in_line| db.begin_writing(deadline))?;
-        let result = work(&mut db)?;
+        let mut db = self.backend.connect()?;
+        let result = self.lock_for_long(&mut *db).and_then(|()| work(&mut *db))?;
         db.commit().map(|()| result)
+    }
+
+    pub(crate) fn lock_for_long(&self, db: &mut Db) -> Result<()> {
+        let (turnstile, deadline) = (self.backend.turnstile()?, Instant::now() + PATIENCE);
+        let _in_line = turnstile.as_ref().map(|turnstile| turnstile.lock(deadline)).transpose()?;
+        db.begin_writing(deadline).map(|_| db.expect_long_work())
     }
 
     /// Commits what is finished and brings the checkpoint up to date. Dropping the store does too.
@@ -159,9 +158,9 @@ impl Store {
         }
     }
 
-    pub(crate) fn connection(&self) -> Result<Db> {
+    pub(crate) fn connection(&self) -> Result<Box<Db>> {
         let idle = self.idle_readers.lock().pop();
-        idle.map_or_else(|| Db::connect(&self.dir.join(FILE_NAME)), Ok)
+        idle.map_or_else(|| self.backend.connect(), Ok)
     }
 
     fn writer(&self) -> Result<Arc<Writer>> {
@@ -169,12 +168,12 @@ impl Store {
         if let Some(writing) = &*writing {
             return Ok(writing.writer.clone());
         }
-        let (nudge, turnstile) = (Arc::new(Nudge::default()), LockFile::open(&self.dir.join(TURNSTILE_LOCK))?);
+        let (nudge, turnstile) = (Arc::new(Nudge::default()), self.backend.turnstile()?);
         let nudged = nudge.clone();
         let writer = Arc::new(Writer::new(self.connection()?, turnstile, nudge.clone()));
-        let (timed, witness, id, file) =
-            (writer.clone(), self.witness.clone(), self.id.clone(), self.dir.join(FILE_NAME));
-        let follower = spawn("checkpoint", move || witness.follow(&id, &file, &nudged))?;
+        let (timed, witness, id, backend) =
+            (writer.clone(), self.witness.clone(), self.id.clone(), self.backend.clone());
+        let follower = spawn("checkpoint", move || witness.follow(&id, &backend, &nudged))?;
         let threads = [spawn("commit", move || timed.keep_time())?, follower];
         Ok(writing.insert(Writing { writer, nudge, threads }).writer.clone())
     }
@@ -189,11 +188,15 @@ impl Drop for Store {
 impl Snapshot {
     /// What there is to read where no store has been made.
     pub fn empty() -> Result<Self> {
-        Ok(Self { db: Some(Db::empty()?), idle_readers: Arc::default() })
+        Ok(Self { db: Some(Box::new(Sqlite::empty()?)), idle_readers: Arc::default() })
     }
 
     pub fn records(&mut self) -> Records<'_> {
         Records { db: self.db(), buffer: None }
+    }
+
+    pub fn head(&mut self) -> Result<Head> {
+        self.db().head()
     }
 
     /// The number of the last entry.
@@ -210,7 +213,7 @@ impl Snapshot {
     }
 
     pub(crate) fn db(&mut self) -> &mut Db {
-        self.db.as_mut().expect("only dropping takes the connection")
+        self.db.as_deref_mut().expect("only dropping takes the connection")
     }
 }
 
@@ -226,43 +229,11 @@ impl Drop for Snapshot {
     }
 }
 
-fn connect_or_create(dir: &Path, witness: &Witness) -> Result<(Db, String)> {
-    let file = dir.join(FILE_NAME);
-    if Store::exists(dir) {
-        let db = Db::connect(&file)?;
-        if let Some(id) = db.identify()? {
-            return Ok((db, id));
-        }
-    }
-    let turnstile = LockFile::open(&dir.join(TURNSTILE_LOCK))?;
-    let _alone = turnstile.lock(Instant::now() + PATIENCE)?;
-    // Closing a second handle on the file would drop the locks of every connection in this process.
-    if !file.exists() {
-        let mut options = std::fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.write(true).create_new(true).open(&file).map_err(at(&file))?;
-    }
-    let mut db = Db::connect(&file)?;
-    if let Some(id) = db.identify()? {
-        return Ok((db, id));
-    }
-    // The checkpoint comes first, so that a store without one is never an innocent state.
-    let id = hex::encode(rand::random::<[u8; 16]>());
-    witness.welcome(&id)?;
-    db.set_up(&id)?;
-    [dir, parent(dir)].into_iter().try_for_each(|folder| sync_dir(folder).map_err(at(folder)))?;
-    Ok((db, id))
+pub(crate) fn new_id() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
 }
 
-pub(crate) fn lock_alone(in_use: &LockFile) -> Result<impl Drop> {
-    in_use.lock(Instant::now()).map_err(|error| match error {
-        Error::Busy => Error::Invalid("another Witmoot process has the store open; stop it first".into()),
-        other => other,
-    })
-}
-
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
     let spawned = thread::Builder::new().name(format!("store-{name}")).spawn(work);
     spawned.map_err(|error| Error::Fault(format!("cannot start a thread: {error}")))
 }

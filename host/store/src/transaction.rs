@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::buffer::Buffer;
+use crate::engine::Db;
 use crate::entry::Head;
-use crate::sqlite::Db;
 use crate::turn::Turn;
 use crate::writer::{Outcome, State, Writer};
 use crate::{Collection, Draft, Error, Link, Receipt, Records, Result};
@@ -144,7 +144,7 @@ impl Transaction {
     fn own<'a>(&self, state: &'a mut State) -> Result<(&'a mut Db, &'a mut Buffer, &'a Head)> {
         match (&state.group, self.outcome.result.get()) {
             (_, Some(result)) => Err(result.clone().err().unwrap_or(Error::Interrupted)),
-            (Some(group), None) if group.open_since.is_some() => Ok((&mut state.db, &mut state.buffer, &group.head)),
+            (Some(group), None) if group.open_since.is_some() => Ok((&mut *state.db, &mut state.buffer, &group.head)),
             _ => Err(Error::Invalid("the transaction has already finished".into())),
         }
     }

@@ -9,9 +9,9 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::buffer::Buffer;
 use crate::checkpoint::Nudge;
+use crate::engine::Db;
 use crate::entry::Head;
 use crate::private_files::LockFile;
-use crate::sqlite::Db;
 use crate::turn::Turns;
 use crate::{Error, Result};
 
@@ -30,11 +30,11 @@ pub(crate) struct Writer {
 }
 
 pub(crate) struct State {
-    pub(crate) db: Db,
+    pub(crate) db: Box<Db>,
     pub(crate) buffer: Buffer,
     /// Waiters for the database's lock hold this, so a process that commits and comes straight back
-    /// has to get in line behind them.
-    turnstile: LockFile,
+    /// has to get in line behind them. A server keeps its own line.
+    turnstile: Option<LockFile>,
     pub(crate) group: Option<Group>,
     checkpoint: Arc<Nudge>,
     last_began: Instant,
@@ -93,7 +93,7 @@ impl Receipt {
 }
 
 impl Writer {
-    pub(crate) fn new(db: Db, turnstile: LockFile, checkpoint: Arc<Nudge>) -> Self {
+    pub(crate) fn new(db: Box<Db>, turnstile: Option<LockFile>, checkpoint: Arc<Nudge>) -> Self {
         let last_began = Instant::now();
         let state = State {
             db,
@@ -146,6 +146,10 @@ impl Writer {
             };
             if state.group.as_ref().is_some_and(overdue) {
                 state.commit();
+            } else if state.group.is_some()
+                && let Err(error) = state.db.keep_alive()
+            {
+                state.end(Err(error));
             }
             state.timekeeper_asleep = state.group.is_none() && state.last_began.elapsed() >= LINGER;
             if state.timekeeper_asleep {
@@ -166,7 +170,7 @@ impl Writer {
 
 impl State {
     fn begin(&mut self, deadline: Instant) -> Result<Group> {
-        let in_line = self.turnstile.lock(deadline)?;
+        let in_line = self.turnstile.as_ref().map(|turnstile| turnstile.lock(deadline)).transpose()?;
         let begun = self.db.begin_writing(deadline).and_then(|is_unchanged| Ok((is_unchanged, self.db.head()?)));
         drop(in_line);
         let (is_unchanged, head) = begun.or_else(|error| self.db.roll_back().and(Err(error)))?;
@@ -182,7 +186,7 @@ impl State {
         if self.group.is_none() {
             return;
         }
-        let committed = self.buffer.commit(&self.db);
+        let committed = self.buffer.commit(&*self.db);
         self.end(committed);
     }
 

@@ -152,7 +152,7 @@ fn a_record_that_another_version_of_witmoot_wrote_is_read_and_kept() {
     let digest = witmoot.json(&["plugin", "inspect", "keeper", "--json"])["digest"].take();
 
     let home = Home::new(witmoot.home());
-    let system = home.system().open(home.witness()).unwrap();
+    let system = home.open_store(&home.system()).unwrap();
     let plugins = Collection::new("witmoot/plugins".into(), Definition::default());
     let record = json!({"name": "keeper", "digest": digest, "settings": {}, "yetToCome": [1]}).to_string();
     system.redefine(&plugins).unwrap();

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use witmoot_runtime::{Project, Role};
-use witmoot_store::{Report, Store};
+use witmoot_store::{Location, Report, Store};
 
 use super::timeline;
 use crate::site::Site;
@@ -74,13 +74,10 @@ impl Which {
     /// Checking or copying a store must not make an empty one, and then report success.
     fn open(&self, site: &Site) -> Result<(Project, Store)> {
         let project = self.project(site)?;
-        ensure!(
-            Store::exists(&project.dir),
-            "the project {} has no store in {}; the first write, or `witmoot init`, makes one",
-            project.name,
-            project.dir.display()
-        );
-        let store = project.open(site.home.witness())?;
+        let store = site.home.existing_store(&project)?.with_context(|| {
+            let (name, place) = (&project.name, site.home.store_address(&project));
+            format!("the project {name} has no store in {place}; the first write, or `witmoot init`, makes one")
+        })?;
         Ok((project, store))
     }
 }
@@ -112,6 +109,11 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
             let attic = site.home.attic(&project);
             let kept = attic.is_dir().then(|| format!(", and the stores that `restore` kept in {},", attic.display()));
             say(&format!("Earlier backups{} still hold the text.", kept.unwrap_or_default()))?;
+            if store.is_shared() {
+                say(
+                    "So may PostgreSQL's own files, until VACUUM FULL has run and its write-ahead log has been reused.",
+                )?;
+            }
         }
         Command::Backup { file, which } => {
             let (project, store) = which.open(site)?;
@@ -120,12 +122,15 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
         }
         Command::Restore { file, which } => {
             let project = which.project(site)?;
-            let restored =
-                Store::restore(&project.dir, &site.home.witness(), &file, &site.home.attic(&project), &operator)?;
+            let (location, witness) = (site.home.location(&project), site.home.witness_of(&project));
+            let restored = Store::restore(&location, &witness, &file, &site.home.attic(&project), &operator)?;
             say(&format!("Restored {} to {}", count(restored.entries, "entry", "entries"), project.name))?;
             if restored.undone_redactions > 0 {
                 let redactions = count(restored.undone_redactions, "redaction", "redactions");
                 terminal::note(&format!("warning: the backup is older than {redactions}, so erased text may be back"));
+            }
+            if let Location::Postgres(..) = location {
+                terminal::note("Other hosts saw the chain that was there; run `witmoot verify --adopt` on each.");
             }
             restored.replaced.map(|kept| say(&format!("What was there is now in {}", kept.display()))).transpose()?;
         }

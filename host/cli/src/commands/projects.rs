@@ -4,7 +4,7 @@ use anyhow::{Error, Result, ensure};
 use clap::Subcommand;
 use serde_json::json;
 use witmoot_runtime::Project;
-use witmoot_store::Store;
+use witmoot_store::Location;
 
 use crate::site::Site;
 use crate::{project, terminal};
@@ -28,10 +28,14 @@ pub(crate) enum Command {
 
 pub(crate) fn init(site: &Site) -> Result<()> {
     let project = site.chosen_project()?.map_or_else(|| project::for_working_dir(&site.home), Ok)?;
-    let state = if Store::exists(&project.dir) { "already has its store" } else { "now has a store" };
-    project.open(site.home.witness())?;
+    let state = if site.home.has_store(&project)? { "already has its store" } else { "now has a store" };
+    site.home.open_store(&project)?;
     let folder = project.root.as_ref().map(|root| format!(" ({})", root.display())).unwrap_or_default();
-    Ok(terminal::say(&format!("The project {}{folder} {state}, in {}", project.name, project.dir.display()))?)
+    Ok(terminal::say(&format!(
+        "The project {}{folder} {state}, in {}",
+        project.name,
+        site.home.store_address(&project)
+    ))?)
 }
 
 pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
@@ -39,9 +43,11 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
         Command::List { json } => list(site, json),
         Command::Remove { name, yes } => {
             let project = site.home.project(&name).map_err(Error::msg)?;
-            ensure!(project.dir.is_dir(), "there is no project {name:?}; see `witmoot project list`");
+            let location = site.home.location(&project);
+            let exists = if let Location::Folder(dir) = &location { dir.is_dir() } else { location.has_store()? };
+            ensure!(exists, "there is no project {name:?}; see `witmoot project list`");
             terminal::confirm(&format!("Delete the project {name}, with its whole ledger?"), yes)?;
-            Store::remove(&project.dir, &site.home.witness())?;
+            location.remove_store(&site.home.witness_of(&project))?;
             let attic = site.home.attic(&project);
             attic.is_dir().then(|| std::fs::remove_dir_all(attic)).transpose()?;
             Ok(terminal::say(&format!("Removed the project {name}"))?)
@@ -52,12 +58,12 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
 fn list(site: &Site, as_json: bool) -> Result<()> {
     let (projects, current) = (site.home.projects()?, site.project()?);
     // One damaged store should not hide the others.
-    let entries = |project: &Project| project.open(site.home.witness()).and_then(|store| store.snapshot()?.last_seq());
+    let entries = |project: &Project| site.home.open_store(project).and_then(|store| Ok(store.head()?.seq));
     if as_json {
         let describe = |project: &Project| {
             let (name, is_current) = (&project.name, project.dir == current.dir);
             let (folder, store) =
-                (project.root.as_ref().map(|root| root.to_string_lossy()), project.dir.to_string_lossy());
+                (project.root.as_ref().map(|root| root.to_string_lossy()), site.home.store_address(project));
             json!({"name": name, "current": is_current, "entries": entries(project).ok(), "folder": folder, "store": store})
         };
         return Ok(terminal::say_json(&json!(projects.iter().map(describe).collect::<Vec<_>>()).to_string())?);

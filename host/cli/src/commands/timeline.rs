@@ -28,7 +28,7 @@ pub(crate) struct View {
 }
 
 pub(super) fn show(project: &Project, site: &Site, view: &View) -> Result<()> {
-    let store = Store::exists(&project.dir).then(|| project.open(site.home.witness())).transpose()?;
+    let store = site.home.existing_store(project)?;
     let Some(mut snapshot) = store.as_ref().map(Store::snapshot).transpose()? else {
         let nothing = format!("The project {} has no entries yet.", project.name);
         return Ok(terminal::say(if view.json { "[]" } else { &nothing })?);

@@ -80,7 +80,8 @@ fn verify(call: &Call, whole: bool) -> Result<Report, Failure> {
     let run = &call.run;
     run.sync()?;
     let Some(store) = run.existing_store()? else {
-        return Ok(Store::verify_absent(&run.project.dir, &run.host.home.witness())?);
+        let home = &run.host.home;
+        return Ok(Store::verify_absent(&home.location(&run.project), &home.witness_of(&run.project))?);
     };
     let recent = || if whole { Ok(None) } else { store.verify_recent() };
     // Asked again in turn, since whoever went before may have verified all of it.

@@ -62,7 +62,8 @@ fn find(call: &Call, id: &str) -> Result<Option<Key>, Failure> {
 }
 
 fn keys(call: &Call) -> Result<Keys, Failure> {
-    Ok(Keys::of(call.target.plugin.name(), &call.run.project.dir, &call.run.host.home.witness())?)
+    let (home, project) = (&call.run.host.home, &call.run.project);
+    Ok(Keys::of(call.target.plugin.name(), &home.location(project), &home.witness_of(project))?)
 }
 
 fn not_found(call: &Call, id: &str) -> Failure {

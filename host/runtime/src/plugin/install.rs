@@ -44,6 +44,7 @@ impl Plugins<'_> {
         let registry = self.host.registry()?;
         let digest = registry.slot(name)?.record.previous.clone();
         let digest = digest.ok_or_else(|| anyhow!("it has no earlier version here; install the one that you want"))?;
+        self.host.home.fetch_package(&digest)?;
         let bytes = Source::file(&self.host.home, digest, None).read().map_err(anyhow::Error::msg)?.into_owned();
         self.examine_as(bytes, true, true).context("the earlier version cannot be installed")
     }
@@ -85,7 +86,7 @@ impl Plugins<'_> {
             let before = registry.record(name).cloned().unwrap_or_default();
             let record = succeed(before.clone(), candidate);
             let change = Change::new(format!("{verb} {name} {version} ({}), {origin}", offer.digest));
-            let change = change.with_file(self.host.home.plugin_file(&offer.digest), &offer.bytes);
+            let change = change.with_package(&offer.digest, &offer.bytes);
             Ok(if record == before { change } else { change.put_plugin(&record) })
         });
         self.sweep();

@@ -11,7 +11,7 @@ use anyhow::{Context, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use witmoot_catalog::{Manifest, Role};
-use witmoot_store::{self as store, Collection, Records, Store};
+use witmoot_store::{self as store, Collection, Records};
 
 use super::{Plugin, Target, system};
 use crate::dispatch::{self, Place};
@@ -104,7 +104,7 @@ fn stored_version(records: &mut Records, plugin: &str) -> store::Result<u32> {
 fn projects(host: &Shared) -> anyhow::Result<Vec<Project>> {
     let mut projects = host.home.projects().context("cannot list the projects")?;
     // Its store may be outside the home.
-    if Store::exists(&host.project.dir) && projects.iter().all(|project| project.dir != host.project.dir) {
+    if projects.iter().all(|project| project.dir != host.project.dir) && host.home.has_store(&host.project)? {
         projects.push(host.project.clone());
     }
     Ok(projects)

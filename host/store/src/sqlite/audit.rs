@@ -3,71 +3,36 @@
 use std::cmp::Ordering;
 
 use rusqlite::fallible_streaming_iterator::FallibleStreamingIterator;
-use rusqlite::types::FromSqlResult;
-use rusqlite::{OptionalExtension, Params, Row, Rows};
+use rusqlite::{OptionalExtension, Row, Rows};
 
-use super::{Db, VersionId, text};
-use crate::{Collection, Error, Result};
+use super::{Sqlite, text, typed};
+use crate::engine::{
+    Scans, StoredEntry, StoredRecord, StoredVersion, VersionId, Versions, VisitEntry, VisitPointer, VisitRecord,
+    VisitVersion,
+};
+use crate::{Collection, Result};
 
 const VERSION: &str = "id, collection, key, redacted, salt, body";
 
-pub(crate) struct StoredEntry<'a> {
-    pub(crate) seq: u64,
-    pub(crate) body: &'a str,
-    pub(crate) hash: &'a str,
-    pub(crate) summary: Option<&'a str>,
-    pub(crate) salt: Option<&'a [u8]>,
-}
+struct VersionRows<'a>(Rows<'a>);
 
-pub(crate) struct StoredVersion<'a> {
-    pub(crate) id: VersionId,
-    pub(crate) collection: i64,
-    pub(crate) key: &'a str,
-    pub(crate) redacted: bool,
-    pub(crate) salt: &'a [u8],
-    pub(crate) body: Option<&'a str>,
-}
-
-/// The versions in order, read in step with their entries.
-pub(crate) struct Versions<'a>(Rows<'a>);
-
-pub(crate) struct StoredRecord<'a> {
-    pub(crate) key: &'a str,
-    pub(crate) origin: VersionId,
-    pub(crate) body: &'a str,
-}
-
-impl Db {
-    pub(super) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let mut select = self.connection.prepare_cached(sql)?;
-        let mut rows = select.query(params)?;
-        while let Some(row) = rows.next()? {
-            visit(row)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn collections(&self) -> Result<Vec<(i64, Collection)>> {
+impl Scans for Sqlite {
+    fn collections(&self) -> Result<Vec<(i64, Collection)>> {
         let mut select = self.connection.prepare("SELECT id, name, definition FROM collections ORDER BY id")?;
         let read = |row: &Row| Ok((row.get(0)?, Collection::decode(row.get(1)?, row.get(2)?)?));
         select.query_and_then([], read)?.collect()
     }
 
-    pub(crate) fn collection_names(&self) -> Result<Vec<(i64, String)>> {
+    fn collection_names(&self) -> Result<Vec<(i64, String)>> {
         let mut select = self.connection.prepare_cached("SELECT id, name FROM collections")?;
         Ok(select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
-    /// Each entry later than `seq`, in order.
-    pub(crate) fn each_entry_after(
-        &self,
-        seq: u64,
-        mut visit: impl FnMut(StoredEntry, &mut Versions) -> Result<()>,
-    ) -> Result<()> {
-        let [first_entry, first_version] = first_ids_after(seq);
+    fn each_entry_after(&self, seq: u64, visit: VisitEntry) -> Result<()> {
+        let [first_entry, first_version] = VersionId::first_ids_after(seq);
         let sql = format!("SELECT {VERSION} FROM versions WHERE id >= ? ORDER BY id");
         let mut select = self.connection.prepare_cached(&sql)?;
-        let mut versions = Versions(select.query([first_version])?);
+        let mut versions = VersionRows(select.query([first_version])?);
         versions.0.advance()?;
         self.each(
             "SELECT seq, body, hash, summary, salt FROM entries WHERE seq >= ? ORDER BY seq",
@@ -85,10 +50,9 @@ impl Db {
         )
     }
 
-    /// How many versions are stored under numbers later than `seq`.
-    pub(crate) fn count_versions_after(&self, seq: u64) -> Result<u64> {
+    fn count_versions_after(&self, seq: u64) -> Result<u64> {
         let count = |row: &Row| row.get::<_, i64>(0);
-        let [_, first] = first_ids_after(seq);
+        let [_, first] = VersionId::first_ids_after(seq);
         Ok(match seq {
             // With no condition, SQLite counts without visiting each row.
             0 => self.connection.query_row("SELECT count(*) FROM versions", [], count)?,
@@ -96,16 +60,11 @@ impl Db {
         } as u64)
     }
 
-    pub(crate) fn each_version(&self, mut visit: impl FnMut(StoredVersion) -> Result<()>) -> Result<()> {
+    fn each_version(&self, visit: VisitVersion) -> Result<()> {
         self.each(&format!("SELECT {VERSION} FROM versions ORDER BY id"), [], |row| visit(read_version(row)?))
     }
 
-    /// Every version, oldest first, of each record that an entry wrote.
-    pub(crate) fn each_related_version(
-        &self,
-        seq: u64,
-        mut visit: impl FnMut(StoredVersion) -> Result<()>,
-    ) -> Result<()> {
+    fn each_related_version(&self, seq: u64, visit: VisitVersion) -> Result<()> {
         let sql = format!(
             "SELECT {VERSION} FROM versions
              WHERE (collection, key) IN (SELECT collection, key FROM versions WHERE id >= ? AND id < ?) ORDER BY id"
@@ -113,40 +72,32 @@ impl Db {
         self.each(&sql, [VersionId::new(seq, 0).0, VersionId::new(seq + 1, 0).0], |row| visit(read_version(row)?))
     }
 
-    /// Each record's collection and key, the version that created it, and its current one.
-    pub(crate) fn each_pointer(&self, mut visit: impl FnMut(i64, &str, [VersionId; 2])) -> Result<()> {
+    fn each_pointer(&self, visit: VisitPointer) -> Result<()> {
         self.each("SELECT collection, key, origin, version FROM records ORDER BY collection, key", [], |row| {
-            visit(row.get(0)?, typed(row.get_ref(1)?.as_str())?, [VersionId(row.get(2)?), VersionId(row.get(3)?)]);
-            Ok(())
+            visit(row.get(0)?, typed(row.get_ref(1)?.as_str())?, [VersionId(row.get(2)?), VersionId(row.get(3)?)])
         })
     }
 
-    /// A record's current version.
-    pub(crate) fn pointer(&self, collection: i64, key: &str) -> Result<Option<VersionId>> {
+    fn pointer(&self, collection: i64, key: &str) -> Result<Option<VersionId>> {
         let mut find =
             self.connection.prepare_cached("SELECT version FROM records WHERE collection = ? AND key = ?")?;
         Ok(find.query_row((collection, key), |row| row.get(0)).optional()?.map(VersionId))
     }
 
-    pub(crate) fn each_record(&self, collection: i64, mut visit: impl FnMut(StoredRecord) -> Result<()>) -> Result<()> {
+    fn each_record(&self, collection: i64, visit: VisitRecord) -> Result<()> {
         let sql = "SELECT r.key, r.origin, v.body FROM records r CROSS JOIN versions v ON v.id = r.version
                    WHERE r.collection = ?";
-        self.each(sql, [collection], |row| {
-            let (key, body) = (typed(row.get_ref(0)?.as_str())?, typed(row.get_ref(2)?.as_str())?);
-            visit(StoredRecord { key, origin: VersionId(row.get(1)?), body })
-        })
+        self.each(sql, [collection], |row| visit(read_record(row)?))
     }
 
-    /// Each row's index, position and key.
-    pub(crate) fn each_index_row(&self, collection: i64, mut visit: impl FnMut(u32, &[u8], &str)) -> Result<()> {
+    fn each_index_row(&self, collection: i64, visit: &mut dyn FnMut(u32, &[u8], &str)) -> Result<()> {
         self.each("SELECT slot, position, key FROM index_rows WHERE collection = ?", [collection], |row| {
             visit(row.get(0)?, typed(row.get_ref(1)?.as_blob())?, typed(row.get_ref(2)?.as_str())?);
             Ok(())
         })
     }
 
-    /// Each term in a text index, with its record's first version and its place in the text.
-    pub(crate) fn each_term(&self, collection: i64, mut visit: impl FnMut(&str, VersionId, u32)) -> Result<()> {
+    fn each_term(&self, collection: i64, visit: &mut dyn FnMut(&str, VersionId, u32)) -> Result<()> {
         let terms = self.terms_table(collection)?;
         self.each(&format!("SELECT term, doc, offset FROM {terms}"), [], |row| {
             visit(typed(row.get_ref(0)?.as_str())?, VersionId(row.get(1)?), row.get(2)?);
@@ -154,15 +105,7 @@ impl Db {
         })
     }
 
-    pub(super) fn terms_table(&self, collection: i64) -> Result<String> {
-        let (table, terms) = (text::table(collection), format!("temp.terms_{collection}"));
-        let create = format!("CREATE VIRTUAL TABLE IF NOT EXISTS {terms} USING fts5vocab(main, {table}, instance)");
-        self.connection.execute(&create, [])?;
-        Ok(terms)
-    }
-
-    /// What SQLite finds wrong with its own structures, if anything.
-    pub(crate) fn structural_damage(&self) -> Result<Option<String>> {
+    fn structural_damage(&self) -> Result<Option<String>> {
         // FTS5 checks against the layout that this connection last read, and only a query makes it read that again.
         // If one fails, the check itself says why.
         for (id, _) in self.collections().unwrap_or_default().iter().filter(|(_, collection)| collection.has_text()) {
@@ -173,9 +116,8 @@ impl Db {
     }
 }
 
-impl Versions<'_> {
-    /// Visits those that are stored under an entry's number, and passes over any before them.
-    pub(crate) fn each_of(&mut self, seq: u64, mut visit: impl FnMut(StoredVersion)) -> Result<()> {
+impl Versions for VersionRows<'_> {
+    fn each_of(&mut self, seq: u64, visit: &mut dyn FnMut(StoredVersion)) -> Result<()> {
         while let Some(row) = self.0.get() {
             match VersionId(row.get(0)?).seq().cmp(&seq) {
                 Ordering::Less => {}
@@ -186,11 +128,6 @@ impl Versions<'_> {
         }
         Ok(())
     }
-}
-
-/// Of entries and of versions. From the start, rows with numbers below 1 count too.
-fn first_ids_after(seq: u64) -> [i64; 2] {
-    if seq == 0 { [i64::MIN; 2] } else { [seq as i64 + 1, VersionId::new(seq + 1, 0).0] }
 }
 
 fn read_version<'a>(row: &'a Row) -> Result<StoredVersion<'a>> {
@@ -204,6 +141,7 @@ fn read_version<'a>(row: &'a Row) -> Result<StoredVersion<'a>> {
     })
 }
 
-pub(super) fn typed<T>(value: FromSqlResult<T>) -> Result<T> {
-    value.map_err(|error| Error::Fault(format!("a row of the store is damaged: {error}")))
+pub(super) fn read_record<'a>(row: &'a Row) -> Result<StoredRecord<'a>> {
+    let (key, body) = (typed(row.get_ref(0)?.as_str())?, typed(row.get_ref(2)?.as_str())?);
+    Ok(StoredRecord { key, origin: VersionId(row.get(1)?), body })
 }

@@ -7,10 +7,9 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::Db;
+use super::Sqlite;
 use crate::{Error, Result};
 
-pub(crate) const FILE_NAME: &str = "store.db";
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const FORMAT: i64 = 1;
 /// "WITM".
@@ -38,7 +37,7 @@ const TABLES: &str = "
     ) STRICT;
 ";
 
-impl Db {
+impl Sqlite {
     /// Opens a file that exists. An empty one is a store that has yet to be set up.
     pub(crate) fn connect(path: &Path) -> Result<Self> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -103,6 +102,11 @@ impl Db {
     pub(crate) fn copy_to(&self, path: &Path) -> Result<()> {
         let path = path.to_str().ok_or_else(|| Error::Invalid(format!("{} is not a UTF-8 path", path.display())))?;
         self.run("VACUUM INTO ?", [path])
+    }
+
+    /// Takes the write-ahead log into the file, so that the file is whole by itself.
+    pub(crate) fn close_log(self) -> Result<()> {
+        Ok(self.connection.pragma_update(None, "journal_mode", "DELETE")?)
     }
 
     /// Replaces the whole database in one transaction, which other processes may be waiting on.

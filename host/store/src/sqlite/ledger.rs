@@ -2,34 +2,28 @@
 
 use rusqlite::OptionalExtension;
 
-use super::Db;
-use crate::entry::{Head, Sealed, damaged};
-use crate::{Draft, Link, Recorded, Result};
+use super::Sqlite;
+use crate::engine::{Entries, StoredEntry};
+use crate::entry::damaged;
+use crate::{Head, Link, Recorded, Result};
 
-impl Db {
-    pub(crate) fn head(&self) -> Result<Head> {
+impl Entries for Sqlite {
+    fn head(&self) -> Result<Head> {
         let mut last = self.connection.prepare_cached("SELECT seq, hash FROM entries ORDER BY seq DESC LIMIT 1")?;
         let head = last.query_row([], |row| Ok(Head { seq: row.get::<_, i64>(0)? as u64, hash: row.get(1)? }));
         Ok(head.optional()?.unwrap_or_else(Head::before_the_first))
     }
 
-    /// Whether the chain passes through this point.
-    pub(crate) fn holds(&self, point: &Head) -> Result<bool> {
+    fn holds(&self, point: &Head) -> Result<bool> {
         let mut find = self.connection.prepare_cached("SELECT 1 FROM entries WHERE seq = ? AND hash = ?")?;
         Ok(point.seq == 0 || find.exists((point.seq as i64, &point.hash))?)
     }
 
-    pub(crate) fn insert_entry(&self, Sealed { head, body, summary, salt }: &Sealed) -> Result<()> {
-        self.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (head.seq as i64, body, &head.hash, summary, salt))
+    fn insert_entry(&self, StoredEntry { seq, body, hash, summary, salt }: StoredEntry) -> Result<()> {
+        self.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", (seq as i64, body, hash, summary, salt))
     }
 
-    /// Appends an entry that writes no record.
-    pub(crate) fn append(&self, draft: Draft) -> Result<Head> {
-        let sealed = draft.seal(&self.head()?, Vec::new());
-        self.insert_entry(&sealed).map(|()| sealed.head)
-    }
-
-    pub(crate) fn entries_after(&self, seq: u64, limit: u32) -> Result<Vec<Recorded>> {
+    fn entries_after(&self, seq: u64, limit: u32) -> Result<Vec<Recorded>> {
         let sql = "SELECT seq, body, hash, summary FROM entries WHERE seq > ? ORDER BY seq LIMIT ?";
         let read = |row: &rusqlite::Row| {
             let (seq, body, hash, summary): (i64, String, _, _) = row.try_into()?;
@@ -39,13 +33,13 @@ impl Db {
         self.connection.prepare_cached(sql)?.query_and_then((seq, limit), read)?.collect()
     }
 
-    pub(crate) fn link(&self, seq: u64) -> Result<Option<Link>> {
+    fn link(&self, seq: u64) -> Result<Option<Link>> {
         let mut find = self.connection.prepare_cached("SELECT body, hash FROM entries WHERE seq = ?")?;
         let found: Option<(String, String)> = find.query_row([seq as i64], |row| row.try_into()).optional()?;
         found.map(|(body, hash)| Link::read(seq, &body, &hash)).transpose()
     }
 
-    pub(crate) fn erase_summary(&self, seq: u64) -> Result<()> {
+    fn erase_summary(&self, seq: u64) -> Result<()> {
         self.run("UPDATE entries SET summary = NULL, salt = NULL WHERE seq = ?", [seq as i64])
     }
 }

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use super::{Chain, Report, indexes};
+use crate::engine::Db;
 use crate::entry::Head;
-use crate::sqlite::Db;
 use crate::{Collection, Result, Snapshot};
 
 type Known = (i64, Collection);
@@ -30,6 +30,7 @@ enum Finding {
 
 /// `twins` hold the same snapshot as `db`, and each gets a thread. A store that cannot be read through fails.
 pub(crate) fn audit(db: &Db, twins: &mut [Snapshot]) -> Report {
+    db.expect_long_work();
     let collections = match db.collections() {
         Ok(collections) => collections,
         Err(error) => return Report { problems: vec![error.to_string()], ..Report::default() },

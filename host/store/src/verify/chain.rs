@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 
 use super::Report;
 use super::attestation::Attestation;
+use crate::engine::{Db, StoredEntry, StoredVersion, VersionId, Versions};
 use crate::entry::{Head, Salt, has_hash, salted_hash};
 use crate::erasure::{self, Erasure};
 use crate::redact::{self, Redaction};
-use crate::sqlite::{Db, StoredEntry, StoredVersion, VersionId, Versions};
 use crate::{Collection, Result};
 
 /// What is learnt by reading the ledger.
@@ -50,7 +50,7 @@ impl Chain {
         let named = |(id, name)| (id, Written { name: Some(name), ..Written::default() });
         let collections = db.collection_names()?.into_iter().map(named).collect();
         let mut chain = Self { collections, ..Self::default() };
-        db.each_entry_after(head.seq, |stored, versions| {
+        db.each_entry_after(head.seq, &mut |stored, versions| {
             let seq = stored.seq;
             let entry = serde_json::from_str::<Attestation>(stored.body).ok();
             let entry = entry.filter(|entry| entry.seq == seq && has_hash(&[], stored.body.as_bytes(), stored.hash));
@@ -117,9 +117,9 @@ impl Chain {
     }
 
     /// Takes in an entry's versions. Returns whether they are those that it lists, if it can be read.
-    fn follow(&mut self, seq: u64, entry: Option<&Attestation>, versions: &mut Versions) -> Result<bool> {
+    fn follow(&mut self, seq: u64, entry: Option<&Attestation>, versions: &mut dyn Versions) -> Result<bool> {
         let (changes, mut count, mut agrees) = (entry.map_or(&[][..], |entry| &entry.changes), 0, true);
-        versions.each_of(seq, |version| {
+        versions.each_of(seq, &mut |version| {
             let written = self.collections.entry(version.collection).or_default();
             written.apply(&version);
             let listed = changes.get(count).filter(|change| {
@@ -188,7 +188,7 @@ impl Chain {
             let seq = current.seq();
             report.fail_at(seq, format!("the record {key:?}, which entry {seq} wrote, is missing"));
         };
-        db.each_pointer(|collection, key, versions| {
+        db.each_pointer(&mut |collection, key, versions| {
             while let Some(skipped) = expected.next_if(|(record, _)| *record < (collection, key)) {
                 missing(report, skipped);
             }
@@ -198,6 +198,7 @@ impl Chain {
                 Some((_, [_, current])) => report.fail_at(current.seq(), problem()),
                 None => report.fail(problem()),
             }
+            Ok(())
         })?;
         expected.for_each(|skipped| missing(report, skipped));
         Ok(())

@@ -4,7 +4,7 @@
 
 use std::hash::{BuildHasher, Hash, RandomState};
 
-use crate::sqlite::Db;
+use crate::engine::Db;
 use crate::{Collection, Result};
 
 struct Tally<'a>(&'a RandomState, u64);
@@ -17,7 +17,7 @@ impl Tally<'_> {
 
 pub(super) fn implied(db: &Db, id: i64, collection: &Collection, keys: &RandomState) -> Result<u64> {
     let (mut tally, text_mark) = (Tally(keys, 0), db.text_mark()?);
-    db.each_record(id, |record| {
+    db.each_record(id, &mut |record| {
         let derived = collection.derive(record.key, record.body)?;
         derived.rows.iter().for_each(|(slot, position)| tally.add((slot, position.as_slice(), record.key)));
         let terms = if record.origin <= text_mark { derived.terms() } else { String::new() };
@@ -29,9 +29,9 @@ pub(super) fn implied(db: &Db, id: i64, collection: &Collection, keys: &RandomSt
 
 pub(super) fn held(db: &Db, id: i64, collection: &Collection, keys: &RandomState) -> Result<u64> {
     let mut tally = Tally(keys, 0);
-    db.each_index_row(id, |slot, position, key| tally.add((slot, position, key)))?;
+    db.each_index_row(id, &mut |slot, position, key| tally.add((slot, position, key)))?;
     if collection.has_text() {
-        db.each_term(id, |term, origin, at| tally.add((term, origin, at)))?;
+        db.each_term(id, &mut |term, origin, at| tally.add((term, origin, at)))?;
     }
     Ok(tally.1)
 }

@@ -5,16 +5,14 @@ mod audit;
 mod chain;
 mod indexes;
 
-use std::path::Path;
-
 use serde::Serialize;
 
 pub(crate) use self::audit::audit;
 pub(crate) use self::chain::Chain;
 use crate::checkpoint::Seen;
+use crate::engine::Db;
 use crate::entry::Head;
-use crate::sqlite::Db;
-use crate::{Author, Draft, Result, Snapshot, Store, Witness};
+use crate::{Author, Draft, Location, Result, Snapshot, Store, Witness};
 
 /// The first few tell what happened; one edit can cause thousands.
 const MAX_PROBLEMS: usize = 20;
@@ -50,9 +48,15 @@ struct Sight {
 impl Store {
     /// Reads one snapshot, so it is safe while others write.
     pub fn verify(&self) -> Result<Report> {
+        self.verified_snapshot().map(|(_, report)| report)
+    }
+
+    /// The snapshot that was checked, and the verdict on it.
+    pub(crate) fn verified_snapshot(&self) -> Result<(Snapshot, Report)> {
         let auditors = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_AUDITORS);
         let Sight { mut snapshot, mut twins, report: witnessed } = self.settled_sight(auditors - 1)?;
         let mut report = audit(snapshot.db(), &mut twins);
+        snapshot.db().outage().map_or(Ok(()), Err)?;
         report.checkpoint = witnessed.checkpoint;
         report.absorb(witnessed);
         let marked = match report.problems.is_empty() {
@@ -60,7 +64,7 @@ impl Store {
             false => self.witness.forget_verified(),
         };
         marked.unwrap_or_else(|error| tracing::warn!("the verified mark stays where it was: {error}"));
-        Ok(report)
+        Ok((snapshot, report))
     }
 
     /// Checks the checkpoint, and what was written since the last verification that passed.
@@ -83,10 +87,10 @@ impl Store {
         Ok(Some(report))
     }
 
-    /// For a folder that has no store, which is a problem only if it once had one with entries.
-    pub fn verify_absent(dir: &Path, witness: &Witness) -> Result<Report> {
+    /// For a place that has no store, which is a problem only if it once had one with entries.
+    pub fn verify_absent(location: &Location, witness: &Witness) -> Result<Report> {
         let mut report = Report { head: Head::before_the_first().hash, ..Report::default() };
-        if let Some(lost) = witness.at(dir)?.last_seen()?.filter(|lost| lost.seq > 0) {
+        if let Some(lost) = witness.at(location)?.last_seen()?.filter(|lost| lost.seq > 0) {
             let seq = lost.seq;
             report.fail_at(1, format!("the store is gone, and it had {seq} entries; `witmoot restore` takes a backup"));
         }
@@ -94,11 +98,16 @@ impl Store {
     }
 
     /// Gives a store that came from elsewhere its first checkpoint here, if it is otherwise intact.
+    /// A shared store may also have been restored by another host, or by its database.
     pub fn adopt(&self, caller: &Author) -> Result<()> {
         let adopted = self.witness.exclusively(|| {
             let mut snapshot = self.snapshot()?;
-            let is_new_here = !matches!(self.witness.seen(&self.id, snapshot.db())?, Seen::This(_));
+            let is_new_here = match self.witness.seen(&self.id, snapshot.db())? {
+                Seen::This(point) => self.is_shared() && !snapshot.db().holds(&point)?,
+                _ => true,
+            };
             let adoptable = is_new_here && audit(snapshot.db(), &mut []).problems.is_empty();
+            snapshot.db().outage().map_or(Ok(()), Err)?;
             adoptable.then(|| self.witness.write(&self.id, &snapshot.db().head()?)).transpose()
         })?;
         let draft = || Draft::command(caller.clone(), "adopt", "Took the store on trust, as it stood".into());
@@ -119,19 +128,20 @@ impl Store {
         let checkpoint = self.witness.seen(&self.id, self.snapshot()?.db());
         let (mut snapshot, twins) = self.shared_snapshot(twins)?;
         let mut report = Report::default();
-        report.compare(snapshot.db(), checkpoint)?;
+        report.compare(snapshot.db(), checkpoint, self.is_shared())?;
         Ok(Sight { snapshot, twins, report })
     }
 }
 
 impl Report {
-    fn compare(&mut self, db: &Db, checkpoint: Result<Seen>) -> Result<()> {
+    fn compare(&mut self, db: &Db, checkpoint: Result<Seen>, is_shared: bool) -> Result<()> {
+        let advice = if is_shared { "; if it was restored on purpose, run `witmoot verify --adopt`" } else { "" };
         match checkpoint {
             Ok(Seen::This(point)) if db.holds(&point)? => self.checkpoint = Some(point.seq),
             Ok(Seen::This(Head { seq, hash })) => self.fail_at(
                 seq.min(db.head()?.seq.saturating_add(1)),
                 format!(
-                    "the ledger was cut short or rewritten: this host's checkpoint saw an entry {seq} with the hash {hash}"
+                    "the ledger was cut short or rewritten: this host's checkpoint saw an entry {seq} with the hash {hash}{advice}"
                 ),
             ),
             Ok(Seen::Another(point)) => self.fail(format!(

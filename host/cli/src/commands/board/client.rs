@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 use witmoot_runtime::{Caller, Failure, Limits, Project, Role};
-use witmoot_store::Store;
+use witmoot_store::Location;
 
 use super::{ignore, sharing};
 use crate::commands::run::block_on;
@@ -51,6 +51,7 @@ pub(crate) struct Board {
     host: Running,
     caller: Caller,
     project: Project,
+    location: Location,
     /// The value of `--board`.
     named_dir: Option<PathBuf>,
     is_in_named_dir: bool,
@@ -84,12 +85,13 @@ impl Board {
         // or the home is not mounted, which would shut out git.
         let (site, args) = (site.for_board(flags.board.as_deref()), RunArgs::unrestricted());
         let project = site.project()?;
-        if project.root.is_some() && !Store::exists(&project.dir) {
+        if project.root.is_some() && !site.home.has_store(&project)? {
             point_out_moved_projects(&site);
         }
         Ok(Self {
             caller: site.runner(&args, Role::Operator)?,
             host: site.start_for("board", project.clone(), &args, adjust)?,
+            location: site.home.location(&project),
             project,
             is_in_named_dir: site.board_store().is_some(),
             named_dir: site.board_dir,
@@ -102,7 +104,7 @@ impl Board {
         let called = self.host.0.call(self.caller.clone(), format!("board.{operation}"), arguments.to_string());
         let called = block_on(called)?;
         if self.is_in_named_dir
-            && self.exists()
+            && self.exists()?
             && let Err(error) = ignore::keep_out_of_git(&self.project.dir)
         {
             tracing::warn!("{error:#}");
@@ -135,16 +137,16 @@ impl Board {
         }
     }
 
-    pub(super) fn exists(&self) -> bool {
-        Store::exists(&self.project.dir)
+    pub(super) fn exists(&self) -> Result<bool> {
+        Ok(self.location.has_store()?)
     }
 
     /// A check must not succeed because it looked in the wrong place.
     pub(super) fn ensure_exists(&self) -> Result<()> {
         ensure!(
-            self.exists(),
+            self.exists()?,
             "there is no board in {}; name the right one with --board, or fill this one with `witmoot board import`",
-            self.project.dir.display()
+            self.location
         );
         Ok(())
     }

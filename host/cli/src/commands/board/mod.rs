@@ -113,7 +113,7 @@ fn init(site: &Site) -> Result<()> {
     site.board_store().map(ignore::keep_out_of_git).transpose()?;
     projects::init(site)?;
     // The gate takes an empty ledger for a mistaken place. This entry says that the place is meant.
-    let store = site.project()?.open(site.home.witness())?;
+    let store = site.home.open_store(&site.project()?)?;
     if store.snapshot()?.last_seq()? == 0 {
         let entry = Draft::command(site.caller(Role::Operator)?.stamp(), "board.init", "Made the board".to_owned());
         store.transact(|transaction| transaction.finish(entry.clone()))?;

@@ -91,11 +91,11 @@ fn catch_up(board: &Board, for_agent: Option<String>, print: impl Fn(&Value) -> 
 
 fn follow(board: &Board, for_agent: Option<String>, interval: u32, print: impl Fn(&Value) -> Result<()>) -> Result<()> {
     let mut cursor = json!(0);
-    if board.exists() {
+    if board.exists()? {
         cursor = board.call("watch", json!({ "forAgent": for_agent, "timeoutMs": 0 }))?["headSeq"].take();
     }
     terminal::note(&format!("Watching for events after #{cursor}. Ctrl-C stops."));
-    while !board.exists() {
+    while !board.exists()? {
         std::thread::sleep(Duration::from_millis(interval.into()));
     }
     loop {

@@ -47,7 +47,9 @@ pub(super) fn note_imported(site: &Site, project: &Project, dir: &Path) -> Resul
     if was_imported(project, dir) {
         return Ok(());
     } else if !project.dir.is_dir() {
-        project.open(site.home.witness())?;
+        site.home.open_store(project)?;
+        // A store in a database has no folder, and the note is only this host's.
+        witmoot_store::create_private_dir(&project.dir)?;
     }
     let note = project.dir.join(IMPORTED_NOTE);
     let opened = OpenOptions::new().append(true).create(true).open(&note);

@@ -36,7 +36,7 @@ pub(super) fn run(site: &Site, flags: &BoardFlags) -> Result<()> {
     };
     if event["hook_event_name"] == "SessionEnd" {
         let board = open(&project)?;
-        if board.exists() {
+        if board.exists()? {
             board.act("ingest.leave", json!({ "conversation": event["session_id"] }))?;
         }
         return Ok(());

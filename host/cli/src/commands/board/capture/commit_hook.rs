@@ -10,7 +10,6 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use witmoot_store::Store;
 
 use super::git;
 use crate::commands::board::Board;
@@ -24,7 +23,7 @@ const REPLAYS: [&str; 7] = ["(pick)", "(reword)", "(edit)", "(fixup)", "(squash)
 
 /// Does the work in another process, which carries on alone if the store is busy.
 pub(super) fn start(site: &Site, here: &Path) -> Result<()> {
-    if !Store::exists(&site.project()?.dir) {
+    if !site.home.has_store(&site.project()?)? {
         return Ok(());
     }
     let rev = git::ask(here, &["rev-parse", "HEAD"])?;

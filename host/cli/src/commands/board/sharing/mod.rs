@@ -3,7 +3,6 @@
 mod bundle;
 mod file;
 mod postgres;
-mod tls;
 mod trusted;
 
 use std::path::{Path, PathBuf};
@@ -157,10 +156,8 @@ impl Target {
     fn new(flag: Option<String>) -> Result<Self> {
         let target = flag.filter(|it| !it.is_empty()).or_else(|| variable("OCTOBOARD_SYNC_TARGET"));
         let target = target.context("name a file or a postgres:// URL with --target, or in OCTOBOARD_SYNC_TARGET")?;
-        if let Some(rest) =
-            ["postgres://", "postgresql://"].iter().find_map(|scheme| target.trim().strip_prefix(scheme))
-        {
-            return Ok(Self::Database(Box::new(Database::new(rest)?)));
+        if witmoot_store::Endpoint::is_url(&target) {
+            return Ok(Self::Database(Box::new(Database::new(&target)?)));
         }
         let is_address = target.contains("://") || target.contains("password=") || target.starts_with("postgres:");
         ensure!(!is_address, "the target must be a file's path, or a URL that starts with postgres://");

@@ -1,8 +1,8 @@
 //! TLS to PostgreSQL, whose `sslmode` may ask for less than all the checks of a certificate.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
@@ -27,14 +27,17 @@ struct Verifier {
 }
 
 /// `authorities` is a PEM file that replaces the system's.
-pub(super) fn connector(checking: Checking, authorities: Option<&str>) -> Result<MakeRustlsConnect> {
+pub(super) fn connector(checking: Checking, authorities: Option<&Path>) -> Result<MakeRustlsConnect, String> {
     let mut roots = RootCertStore::empty();
     match authorities {
         _ if checking == Checking::Nothing => {}
         Some(file) => {
             let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-            roots.add_parsable_certificates(read.with_context(|| format!("sslrootcert: cannot read {file}"))?);
-            ensure!(!roots.is_empty(), "sslrootcert: {file} holds no PEM certificate");
+            let file = file.display();
+            roots.add_parsable_certificates(read.map_err(|error| format!("sslrootcert: cannot read {file}: {error}"))?);
+            if roots.is_empty() {
+                return Err(format!("sslrootcert: {file} holds no PEM certificate"));
+            }
         }
         None => {
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
@@ -43,7 +46,8 @@ pub(super) fn connector(checking: Checking, authorities: Option<&str>) -> Result
     #[expect(deprecated, reason = "it lacks post-quantum key exchange, but it is the one provider in the binary")]
     let provider = rustls::crypto::ring::default_provider();
     let verifier = Verifier { checking, roots, algorithms: provider.signature_verification_algorithms };
-    let builder = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()?;
+    let builder = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions();
+    let builder = builder.map_err(|error| error.to_string())?;
     let mut config = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth();
     config.alpn_protocols = vec![b"postgresql".to_vec()];
     Ok(MakeRustlsConnect::new(config))
