@@ -1,7 +1,6 @@
 //! Bundles, sync, and the import of a board of Blackboard's.
 
 mod bundles;
-mod cluster;
 mod distrust;
 mod file_sync;
 mod migrating;

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::cluster::{Cluster, PASSWORD};
 use super::*;
+use crate::cluster::{Cluster, PASSWORD};
 use crate::harness::assert_mentions;
 
 fn client() -> Witmoot {

@@ -2,15 +2,18 @@
 
 use super::*;
 
+on_every_backend![
+    every_version_goes_from_every_file_and_index,
+    the_rest_of_an_entry_stays_and_can_still_be_redacted,
+    an_erasure_does_not_vouch_for_an_edit,
+    what_an_erasure_left_cannot_be_edited,
+    one_call_erases_tens_of_thousands,
+];
+
 impl Fixture {
     pub(super) fn erase(&self, keys: &[&str]) -> Result<()> {
         let records: Vec<_> = keys.iter().map(|key| (&self.notes, *key)).collect();
         self.store.erase(&records, Draft::default())
-    }
-
-    /// Read by another process: closing a database file here would drop this one's locks on it.
-    fn files_hold(&self, text: &str) -> bool {
-        std::process::Command::new("grep").args(["-rqi", text]).arg(self.dir.path()).status().unwrap().success()
     }
 
     fn summaries(&self) -> Vec<bool> {
@@ -19,9 +22,8 @@ impl Fixture {
     }
 }
 
-#[test]
-fn every_version_goes_from_every_file_and_index() {
-    let fixture = Fixture::new();
+fn every_version_goes_from_every_file_and_index(backend: Backend) {
+    let fixture = Fixture::on(backend);
     fixture.put("live", json!({"owner": "ann", "rank": 1, "text": "xyzzy", "tags": ["plugh"]}));
     fixture.put("other", json!({"owner": "ann", "text": "bystander"}));
     fixture.put("gone", json!({"text": "qwfpgj 芝麻开门", "extra": {"zorkmid": 1}}));
@@ -30,10 +32,10 @@ fn every_version_goes_from_every_file_and_index() {
     fixture.change(|transaction| transaction.delete(&fixture.notes, "gone").map(drop));
     // An index holds text with each byte raised by one.
     let secrets = ["xyzzy", "plugh", "qmvhi", "qwfpgj", "芝麻", "zorkmid", "frobozz"];
-    assert_eq!(secrets.map(|secret| fixture.files_hold(secret)), [true; 7]);
+    assert_eq!(secrets.map(|secret| fixture.holds(secret)), [true; 7]);
 
     fixture.erase(&["live", "gone", "never"]).unwrap();
-    assert_eq!(secrets.map(|secret| fixture.files_hold(secret)), [false; 7]);
+    assert_eq!(secrets.map(|secret| fixture.holds(secret)), [false; 7]);
     assert_eq!(fixture.body("live").unwrap(), json!({"owner": "ann", "rank": 2, "text": "[redacted]", "tags": []}));
     assert_eq!((fixture.body("gone"), fixture.search("bystander")), (None, vec!["other".to_owned()]));
     assert_eq!(fixture.summaries(), [false, true, false, false, false, true]);
@@ -44,9 +46,8 @@ fn every_version_goes_from_every_file_and_index() {
     assert_eq!(fixture.summaries().len(), 6);
 }
 
-#[test]
-fn the_rest_of_an_entry_stays_and_can_still_be_redacted() {
-    let fixture = Fixture::new();
+fn the_rest_of_an_entry_stays_and_can_still_be_redacted(backend: Backend) {
+    let fixture = Fixture::on(backend);
     let elsewhere = Collection::new("other/notes".into(), Definition::default());
     fixture.change(|transaction| {
         transaction.put(&fixture.notes, "a", r#"{"text": "the same long text"}"#)?;
@@ -60,18 +61,17 @@ fn the_rest_of_an_entry_stays_and_can_still_be_redacted() {
     fixture.assert_verifies();
 
     assert_eq!(fixture.store.redact(1, &Author::default(), None).unwrap().unwrap().versions, 2);
-    assert!(!fixture.files_hold("same long"));
+    assert!(!fixture.holds("same long"));
     fixture.assert_verifies();
 }
 
-#[test]
-fn an_erasure_does_not_vouch_for_an_edit() {
+fn an_erasure_does_not_vouch_for_an_edit(backend: Backend) {
     for edit in [
         "UPDATE versions SET body = replace(body, 'ann', 'eve')",
         "UPDATE versions SET body = replace(body, 'ann', 'eve'), salt = x'00'",
         "UPDATE entries SET summary = 'Something else'",
     ] {
-        let fixture = Fixture::new();
+        let fixture = Fixture::on(backend);
         fixture.put("a", json!({"owner": "ann", "text": "words"}));
         fixture.tamper(edit);
         assert!(fixture.erase(&["a"]).unwrap_err().to_string().contains("tampered"), "{edit}");
@@ -79,23 +79,21 @@ fn an_erasure_does_not_vouch_for_an_edit() {
     }
 }
 
-#[test]
-fn what_an_erasure_left_cannot_be_edited() {
-    let fixture = Fixture::new();
+fn what_an_erasure_left_cannot_be_edited(backend: Backend) {
+    let fixture = Fixture::on(backend);
     fixture.put("a", json!({"owner": "ann", "text": "words"}));
     fixture.erase(&["a"]).unwrap();
     fixture.tamper("UPDATE versions SET body = replace(body, 'ann', 'eve')");
     assert_eq!(fixture.store.verify().unwrap().problems[0], "record 1 of entry 1 has been edited");
 }
 
-#[test]
-fn one_call_erases_tens_of_thousands() {
-    let fixture = Fixture::new();
+fn one_call_erases_tens_of_thousands(backend: Backend) {
+    let fixture = Fixture::on(backend);
     let keys: Vec<String> = (0..20_000).map(|number| format!("k{number}")).collect();
     fixture
         .change(|transaction| keys.iter().try_for_each(|key| transaction.put(&fixture.notes, key, r#"{"n":"xyzzy"}"#)));
     fixture.erase(&keys.iter().map(String::as_str).collect::<Vec<_>>()).unwrap();
-    assert!(!fixture.files_hold("xyzzy"));
+    assert!(!fixture.holds("xyzzy"));
     fixture.assert_verifies();
     assert!(fixture.erase(&vec!["k"; 1_000_001]).unwrap_err().to_string().contains("at most 1000000 records"));
 }

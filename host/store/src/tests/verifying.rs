@@ -4,6 +4,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::*;
 
+on_every_backend![
+    only_a_verification_that_passes_moves_the_mark,
+    damage_after_the_mark_and_a_cut_tail_are_noticed,
+    a_checkpoint_cannot_pass_for_the_mark,
+    an_erasure_sends_verification_back_to_the_start,
+    writers_and_erasers_cause_no_false_break,
+    a_connection_that_has_verified_before_sees_the_text_index_as_it_is_now,
+    a_transaction_sees_the_links_of_entries_that_await_its_commit,
+];
+
 impl Fixture {
     fn with_notes(self, count: u32) -> Self {
         (0..count).for_each(|_| self.put(&rand::random::<u64>().to_string(), json!({"owner": "ann", "rank": 1})));
@@ -22,9 +32,8 @@ impl Fixture {
     }
 }
 
-#[test]
-fn only_a_verification_that_passes_moves_the_mark() {
-    let fixture = Fixture::new().with_notes(3);
+fn only_a_verification_that_passes_moves_the_mark(backend: Backend) {
+    let fixture = Fixture::on(backend).with_notes(3);
     assert_eq!(fixture.recent(), None);
     fixture.assert_verifies();
     let fixture = fixture.with_notes(2);
@@ -36,8 +45,7 @@ fn only_a_verification_that_passes_moves_the_mark() {
     assert_eq!(fixture.recent(), None);
 }
 
-#[test]
-fn damage_after_the_mark_and_a_cut_tail_are_noticed() {
+fn damage_after_the_mark_and_a_cut_tail_are_noticed(backend: Backend) {
     let cut = |seq| {
         format!(
             "DELETE FROM entries WHERE seq >= {seq}; DELETE FROM versions WHERE id >> 20 >= {seq};
@@ -56,7 +64,7 @@ fn damage_after_the_mark_and_a_cut_tail_are_noticed() {
         (&cut(4), Some(4)),
         (&cut(2), Some(2)),
     ] {
-        let fixture = Fixture::new().with_notes(3);
+        let fixture = Fixture::on(backend).with_notes(3);
         fixture.assert_verifies();
         let fixture = fixture.with_notes(2);
         fixture.tamper(edit);
@@ -66,9 +74,8 @@ fn damage_after_the_mark_and_a_cut_tail_are_noticed() {
     }
 }
 
-#[test]
-fn a_checkpoint_cannot_pass_for_the_mark() {
-    let fixture = Fixture::new().with_notes(2);
+fn a_checkpoint_cannot_pass_for_the_mark(backend: Backend) {
+    let fixture = Fixture::on(backend).with_notes(2);
     fixture.assert_verifies();
     let fixture = fixture.with_notes(1);
     std::fs::copy(fixture.signed_file("json"), fixture.signed_file("verified")).unwrap();
@@ -77,9 +84,8 @@ fn a_checkpoint_cannot_pass_for_the_mark() {
     assert_eq!(fixture.recent(), Some((3, 3)));
 }
 
-#[test]
-fn an_erasure_sends_verification_back_to_the_start() {
-    let fixture = Fixture::new();
+fn an_erasure_sends_verification_back_to_the_start(backend: Backend) {
+    let fixture = Fixture::on(backend);
     fixture.put("a", json!({"text": "words"}));
     fixture.assert_verifies();
     fixture.erase(&["a"]).unwrap();
@@ -88,10 +94,9 @@ fn an_erasure_sends_verification_back_to_the_start() {
     assert_eq!(fixture.recent(), Some((2, 2)));
 }
 
-#[test]
-fn writers_and_erasers_cause_no_false_break() {
-    let (fixture, done) = (Fixture::new(), AtomicBool::new(false));
-    let checker = open(&fixture.dir);
+fn writers_and_erasers_cause_no_false_break(backend: Backend) {
+    let (fixture, done) = (Fixture::on(backend), AtomicBool::new(false));
+    let checker = fixture.open_again();
     std::thread::scope(|threads| {
         let verifying = threads.spawn(|| {
             while !done.load(Relaxed) {
@@ -112,10 +117,9 @@ fn writers_and_erasers_cause_no_false_break() {
     });
 }
 
-#[test]
-fn a_connection_that_has_verified_before_sees_the_text_index_as_it_is_now() {
-    let fixture = Fixture::new();
-    let checker = open(&fixture.dir);
+fn a_connection_that_has_verified_before_sees_the_text_index_as_it_is_now(backend: Backend) {
+    let fixture = Fixture::on(backend);
+    let checker = fixture.open_again();
     for round in 0..5 {
         fixture.put("k", json!({"owner": "ann", "rank": round, "text": format!("w{round}")}));
         fixture.store.index_text().unwrap();
@@ -124,9 +128,8 @@ fn a_connection_that_has_verified_before_sees_the_text_index_as_it_is_now() {
     }
 }
 
-#[test]
-fn a_transaction_sees_the_links_of_entries_that_await_its_commit() {
-    let fixture = Fixture::new();
+fn a_transaction_sees_the_links_of_entries_that_await_its_commit(backend: Backend) {
+    let fixture = Fixture::on(backend);
     fixture.store.begin(soon()).unwrap().finish(Draft::default()).unwrap();
     let [first, second] =
         fixture.store.transact(|transaction| Ok([transaction.link(1)?, transaction.link(2)?])).unwrap();
