@@ -209,9 +209,8 @@ impl Witness {
         let (mut db, mut warned) = (None, false);
         while nudge.wait() {
             let connected = db.take().map_or_else(|| backend.connect(), Ok);
-            if let Err(error) = connected.and_then(|connected| self.advance(store, &mut **db.insert(connected)))
-                && !std::mem::replace(&mut warned, true)
-            {
+            let advanced = connected.and_then(|connected| self.advance(store, &mut **db.insert(connected)));
+            if let (false, Err(error)) = (std::mem::replace(&mut warned, advanced.is_err()), advanced) {
                 tracing::warn!("the checkpoint stays where it was: {error}");
             }
         }
