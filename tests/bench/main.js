@@ -4,10 +4,11 @@ import { boardRows } from "./board.js";
 import { embeddingRows } from "./embedding.js";
 import { hubRows } from "./hub.js";
 import { knowledgeRows } from "./knowledge.js";
+import { postgresRows } from "./postgres.js";
 import { kernelRows } from "./rows.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows, ...embeddingRows];
+const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows, ...embeddingRows, ...postgresRows];
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

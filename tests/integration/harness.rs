@@ -24,7 +24,13 @@ impl Witmoot {
     pub(crate) fn new() -> Self {
         let root = TempDir::new().unwrap();
         std::fs::create_dir(root.path().join("work")).unwrap();
-        Self { root, variables: Vec::new() }
+        let witmoot = Self { root, variables: Vec::new() };
+        // Tests that look at a store's files fail there; the others must pass as they are.
+        if std::env::var("WITMOOT_TEST_STORE").is_ok_and(|store| store == "postgres") {
+            let schema = witmoot_catalog::digest(witmoot.home().as_os_str().as_encoded_bytes());
+            return witmoot.with("WITMOOT_STORE", &crate::cluster::Cluster::shared().store_url(&schema[..20]));
+        }
+        witmoot
     }
 
     /// Sets an environment variable for every later command.

@@ -8,6 +8,7 @@ mod input;
 mod output;
 mod project;
 mod site;
+mod storage;
 mod terminal;
 mod wit_files;
 
@@ -57,6 +58,9 @@ enum Command {
     /// List or remove projects
     #[command(subcommand)]
     Project(projects::Command),
+    /// Copy a project between a folder and PostgreSQL
+    #[command(subcommand)]
+    Store(commands::store::Command),
     /// Write, publish, install and confine plugins
     #[command(subcommand)]
     Plugin(plugin::Command),
@@ -137,6 +141,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Job(command) => job::run(&site, command)?,
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,
+        Command::Store(command) => commands::store::run(&site, command)?,
         Command::Plugin(command) => plugin::run(&site, command)?,
     }
     Ok(ExitCode::SUCCESS)

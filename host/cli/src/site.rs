@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 use witmoot_runtime::sandbox::{Level, Sandbox};
-use witmoot_runtime::{Caller, Component, Home, Host, Limits, Persona, Project, Role, Setup};
+use witmoot_runtime::{Caller, Component, Home, Host, Limits, Persona, Project, Role, Setup, Storage};
 
 use crate::config::Config;
 use crate::project;
@@ -23,6 +23,9 @@ pub(crate) struct SiteArgs {
     /// The name to put on the ledger [default: WITMOOT_AGENT, else the MCP client's name or $USER, else cli]
     #[arg(long = "as", global = true, value_name = "NAME")]
     identity: Option<String>,
+    /// Where the stores are: a postgres:// URL, memory (gone at exit) or home [default: WITMOOT_STORE, else `url` in [store], else home]
+    #[arg(long, global = true, value_name = "URL")]
+    store: Option<String>,
 }
 
 /// What every command that runs guests takes.
@@ -69,6 +72,7 @@ impl Site {
         let home = path_variable("WITMOOT_HOME").or_else(|| Some(dirs::home_dir()?.join(".witmoot")));
         let home = home.context("you have no home folder; set WITMOOT_HOME to where Witmoot should keep its data")?;
         let home = Home::new(std::path::absolute(home)?);
+        let home = home.clone().with_storage(crate::storage::chosen(args.store, &Config::of(&home))?);
         Ok(Self {
             config: Config::of(&home),
             home,
@@ -119,6 +123,9 @@ impl Site {
         if let Some(name) = &self.named_project {
             let namer = if self.board_store().is_some() { "--board or OCTOBOARD_DIR" } else { "WITMOOT_DIR" };
             tracing::warn!("using the store in {}, which {namer} names, and not the project {name}", dir.display());
+        }
+        if !matches!(self.home.storage(), Storage::Folders) {
+            tracing::warn!("using the store in {}, which was named outright, whatever --store says", dir.display());
         }
         Ok(Some(Project { name: project::name_for(&dir), dir, root: None }))
     }

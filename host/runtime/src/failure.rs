@@ -59,7 +59,7 @@ impl From<witmoot_store::Error> for Failure {
         let code = match error {
             Error::Invalid(_) => code::INVALID_ARGUMENT,
             Error::Busy | Error::Interrupted | Error::Redefined => code::BUSY,
-            Error::Fault(_) | Error::NewerFormat(_) => code::STORE_FAILED,
+            Error::Fault(_) | Error::InDoubt(_) | Error::NewerFormat(_) => code::STORE_FAILED,
         };
         Self::new(code, error.to_string())
     }

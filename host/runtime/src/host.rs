@@ -9,7 +9,7 @@ use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Semaphore;
 use wasmtime::Engine;
 use wasmtime::component::Linker;
-use witmoot_store::{Snapshot, Store};
+use witmoot_store::Store;
 
 use crate::compile_cache::CompileCache;
 use crate::dispatch::Place;
@@ -114,7 +114,7 @@ impl Host {
             .build()?;
         Ok(Self(Arc::new(Shared {
             cache: CompileCache::new(engine.clone(), cache_dir),
-            stores: OpenStores::new(home.witness()),
+            stores: OpenStores::new(home.clone()),
             programs: Programs::default(),
             upstreams: witmoot_upstream::Pool::default(),
             ranking: Ranking::new(&home, setup.embed)?,
@@ -285,11 +285,18 @@ impl Shared {
     }
 
     fn registry_in(&self, system: Option<&Store>) -> witmoot_store::Result<Arc<Registry>> {
+        // The hash and not the entry's number, which a restore can bring round again with other records.
+        let head = system.map(Store::head).transpose()?.map(|head| head.hash);
+        let current =
+            |known: &Option<Arc<Registry>>, head: &Option<String>| known.clone().filter(|known| known.head == *head);
+        if let Some(current) = current(&self.registry.lock(), &head) {
+            return Ok(current);
+        }
         let mut snapshot = system.map(Store::snapshot).transpose()?;
-        let head = snapshot.as_mut().map(last_hash).transpose()?.flatten();
+        let head = snapshot.as_mut().map(|snapshot| snapshot.head()).transpose()?.map(|head| head.hash);
         let mut known = self.registry.lock();
-        if let Some(current) = known.as_ref().filter(|known| known.head == head) {
-            return Ok(current.clone());
+        if let Some(current) = current(&known, &head) {
+            return Ok(current);
         }
         let mut records = snapshot.as_mut().map(|snapshot| snapshot.records());
         let read = Registry::read(self, head, records.as_mut(), &known.clone().unwrap_or_default())?;
@@ -308,10 +315,4 @@ impl Shared {
         let mut linker = wasi_linker(&self.engine)?;
         link(&mut linker).map(|()| linker)
     }
-}
-
-/// Not the entry's number, which a restore can bring round again with other records.
-fn last_hash(snapshot: &mut Snapshot) -> witmoot_store::Result<Option<String>> {
-    let seq = snapshot.last_seq()?;
-    Ok(snapshot.entries_after(seq.saturating_sub(1), 1)?.pop().map(|last| last.hash))
 }

@@ -41,7 +41,7 @@ pub use caller::{Caller, Persona};
 pub use failure::Failure;
 pub use feeds::{Feed, FeedEvent, FeedItem, FeedRequest, Piece};
 pub use grants::{Choices, Grants};
-pub use home::{Home, Project};
+pub use home::{Home, Project, Storage};
 pub use host::{Component, Host, Setup};
 pub use jobs::{Duty, JobListing, JobSettings, JobState};
 pub use limits::Limits;

@@ -118,8 +118,10 @@ impl Run {
 
     /// Only a write makes a store.
     pub(crate) fn existing_store(&self) -> witmoot_store::Result<Option<&Arc<Store>>> {
-        let exists = self.store.get().is_some() || Store::exists(&self.project.dir);
-        exists.then(|| self.store()).transpose()
+        match self.store.get() {
+            None => Ok(self.host.stores.existing(&self.project)?.map(|store| self.store.get_or_init(|| store))),
+            known => Ok(known),
+        }
     }
 
     pub(crate) fn snapshot(&self) -> witmoot_store::Result<Snapshot> {
@@ -251,9 +253,12 @@ impl Run {
     pub(crate) fn sync(&self) -> Result<(), Failure> {
         let receipts = self.receipts.lock().clone();
         receipts.iter().try_for_each(Receipt::wait).map_err(|error| {
+            let fate = match error {
+                witmoot_store::Error::InDoubt(_) => "the run's last writes may or may not have been saved: ",
+                _ => "the run's last writes were not saved (`witmoot timeline` shows those that were): ",
+            };
             let mut lost = Failure::from(error);
-            lost.message
-                .insert_str(0, "the run's last writes were not saved (`witmoot timeline` shows those that were): ");
+            lost.message.insert_str(0, fate);
             self.stop(lost.clone());
             lost
         })

@@ -1,12 +1,11 @@
 //! One of the operator's changes: its checks, its records and its ledger entry, in one transaction.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use witmoot_catalog::fold;
-use witmoot_store::{Collection, Draft, Transaction, write_atomically};
+use witmoot_store::{Collection, Draft, Transaction};
 
 use super::installed::{Installed, PLUGINS};
 use super::registry::Slot;
@@ -18,7 +17,8 @@ pub(super) struct Change<'a> {
     summary: String,
     /// With no body, the record is deleted.
     records: Vec<(&'static Collection, String, Option<String>)>,
-    file: Option<(PathBuf, &'a [u8])>,
+    /// With its digest.
+    package: Option<(&'a str, &'a [u8])>,
 }
 
 impl<'a> Change<'a> {
@@ -40,8 +40,8 @@ impl<'a> Change<'a> {
         self.put(&PLUGINS, &fold(&record.name), record)
     }
 
-    pub(super) fn with_file(self, path: PathBuf, bytes: &'a [u8]) -> Self {
-        Self { file: Some((path, bytes)), ..self }
+    pub(super) fn with_package(self, digest: &'a str, bytes: &'a [u8]) -> Self {
+        Self { package: Some((digest, bytes)), ..self }
     }
 }
 
@@ -69,10 +69,10 @@ impl Plugins<'_> {
         self.with_system_locked(|transaction| {
             let registry =
                 transaction.read(|mut records| Registry::read(self.host, None, Some(&mut records), &before))?;
-            let Change { summary, records, file } = decide(&registry)?;
+            let Change { summary, records, package } = decide(&registry)?;
             // Under the lock, or another process's sweep could take it before its record is there.
-            if let Some((path, bytes)) = file {
-                write_atomically(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+            if let Some((digest, bytes)) = package {
+                self.host.home.keep_package(digest, bytes)?;
             }
             records.iter().try_for_each(|(collection, key, body)| match body {
                 Some(body) => transaction.put(collection, key, body),
@@ -85,16 +85,24 @@ impl Plugins<'_> {
         })
     }
 
-    /// Deletes the files that no record refers to. One that stays is taken the next time.
+    /// Deletes the packages that no record refers to. One that stays is taken the next time.
     pub(super) fn sweep(&self) {
-        let Ok(files) = self.host.home.plugins_dir().read_dir() else { return };
-        let files: Vec<_> = files.flatten().map(|entry| entry.path()).collect();
+        let (files, database) = (self.host.home.plugins_dir().read_dir(), self.host.home.database());
+        if files.is_err() && database.is_none() {
+            return;
+        }
+        let files: Vec<_> = files.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         let swept = self.with_system_locked(|transaction| {
             let records: Vec<Installed> = transaction.read(|mut records| system::read_all(&mut records, &PLUGINS))?;
             let digests = records.iter().flat_map(|record| record.digest.iter().chain(&record.previous));
             let kept: BTreeSet<_> = digests.map(|digest| self.host.home.plugin_file(digest)).collect();
             for file in files.iter().filter(|file| is_ours(file) && !kept.contains(*file) && file.exists()) {
                 std::fs::remove_file(file).with_context(|| format!("cannot delete {}", file.display()))?;
+            }
+            if let Some(database) = database {
+                let mut unused = database.package_digests()?;
+                unused.retain(|digest| !kept.contains(&self.host.home.plugin_file(digest)));
+                unused.iter().try_for_each(|digest| database.remove_package(digest))?;
             }
             Ok(())
         });

@@ -67,6 +67,7 @@ impl Registry {
         let (mut found, mut vacated) = (BTreeMap::new(), BTreeMap::new());
         for record in records {
             if let Some(digest) = record.digest.clone() {
+                host.home.fetch_package(&digest)?;
                 let source = Source::file(&host.home, digest, record.code.clone());
                 found.insert(fold(&record.name), (record, source));
             } else {

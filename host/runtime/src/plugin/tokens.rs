@@ -109,10 +109,11 @@ impl Host {
     /// A system store that has been emptied, or cannot be seen, must not pass for one that never had tokens.
     pub fn check_system_store(&self) -> Result<()> {
         let system = self.0.home.system();
-        if !system.dir.try_exists().unwrap_or(true) || self.0.stores.existing(&system)?.is_some() {
+        let is_local = self.0.home.database().is_none();
+        if !is_local || !system.dir.try_exists().unwrap_or(true) || self.0.stores.existing(&system)?.is_some() {
             return Ok(());
         }
-        match Store::verify_absent(&system.dir, &self.0.home.witness())?.problems.first() {
+        match Store::verify_absent(&self.0.home.location(&system), &self.0.home.witness())?.problems.first() {
             Some(problem) => bail!("cannot read the tokens in {}: {problem}", system.dir.display()),
             None => Ok(()),
         }

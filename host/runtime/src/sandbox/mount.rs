@@ -119,7 +119,7 @@ fn own_workspace(run: &Run) -> io::Result<PathBuf> {
 }
 
 fn workspace_at(run: &Run, name: &str) -> io::Result<PathBuf> {
-    let path = run.host.home.path().join(WORKSPACES).join(&run.project.name).join(name);
+    let path = run.host.home.data_dir().join(WORKSPACES).join(&run.project.name).join(name);
     witmoot_store::create_private_dir(&path)?;
     path.canonicalize()
 }
