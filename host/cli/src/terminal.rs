@@ -10,7 +10,9 @@ pub(crate) fn say(text: &str) -> io::Result<()> {
 
 /// To standard error. If even that is closed, there is nobody to tell.
 pub(crate) fn note(text: &str) {
-    writeln!(io::stderr().lock(), "{}", harmless(text)).ok();
+    if !witmoot_telemetry::note_as_json(text) {
+        writeln!(io::stderr().lock(), "{}", harmless(text)).ok();
+    }
 }
 
 /// Indented for a person, and on one line, byte for byte, for a program.

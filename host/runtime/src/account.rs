@@ -10,6 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::failure::code;
 use crate::jobs::Attempt;
+use crate::pace::Effort;
 use crate::script::Script;
 use crate::{Failure, Written};
 
@@ -26,6 +27,9 @@ pub(crate) struct Account {
     pub(crate) calls: AtomicUsize,
     /// What plugins have written to files, as the `file-writes` limit counts it.
     pub(crate) file_writes: AtomicU64,
+    /// The spans that it has asked for.
+    pub(crate) spans: AtomicUsize,
+    pub(crate) effort: Effort,
     instances: AtomicUsize,
     /// For the overlapping calls of inner scripts.
     inner_threads: OnceLock<Arc<Semaphore>>,
@@ -47,6 +51,8 @@ impl Default for Account {
             upkeep,
             calls,
             file_writes,
+            spans: AtomicUsize::default(),
+            effort: Effort::default(),
             instances,
             inner_threads,
             written,

@@ -8,6 +8,7 @@ use std::time::Duration;
 use wasmtime::{Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, RegallocAlgorithm};
 
 use crate::Limits;
+use crate::pace::Pace;
 
 /// How late a guest may notice that it has to stop.
 const TICK: Duration = Duration::from_millis(10);
@@ -24,8 +25,12 @@ const HOST_STACK: usize = 2 << 20;
 pub(crate) const MAX_TABLE_ELEMENTS: usize = 100_000;
 
 /// `runs` counts jobs too.
+pub(crate) fn pool_size(runs: usize) -> u32 {
+    runs as u32 * INSTANCES_PER_RUN + SPARE_INSTANCES
+}
+
 pub(crate) fn pooled(limits: &Limits, runs: usize) -> wasmtime::Result<Engine> {
-    let instances = runs as u32 * INSTANCES_PER_RUN + SPARE_INSTANCES;
+    let instances = pool_size(runs);
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(instances)
         .total_core_instances(instances * 32)
@@ -80,6 +85,7 @@ pub(crate) struct Ticker {
 struct Ticking {
     runs: AtomicUsize,
     parked: AtomicBool,
+    pace: Pace,
 }
 
 /// Keeps the ticks coming until it is dropped.
@@ -92,6 +98,7 @@ impl Ticker {
         let tick = move || {
             let mut idle = 0;
             while engine.upgrade().map(|engine| engine.increment_epoch()).is_some() {
+                ticking.pace.tick();
                 thread::sleep(TICK);
                 idle = if ticking.runs.load(SeqCst) == 0 { idle + 1 } else { 0 };
                 if idle > IDLE_TICKS {
@@ -107,7 +114,12 @@ impl Ticker {
         Ok(Self { state, thread: thread::Builder::new().name("epoch".into()).spawn(tick)?.thread().clone() })
     }
 
+    pub(crate) fn pace(&self) -> &Pace {
+        &self.state.pace
+    }
+
     pub(crate) fn ticks(&self) -> Ticks {
+        self.state.pace.note_arrival();
         self.state.runs.fetch_add(1, SeqCst);
         if self.state.parked.load(SeqCst) {
             self.thread.unpark();

@@ -18,6 +18,7 @@ use crate::engine::MAX_TABLE_ELEMENTS;
 use crate::failure::{code, excerpt};
 use crate::limits::Limit;
 use crate::logs::{Console, Level};
+use crate::observe;
 use crate::run::Run;
 use crate::sandbox::Root;
 use crate::scope::Scope;
@@ -102,7 +103,7 @@ impl Isolate {
         let outcome = until_stopped(&run, &scope, work(&mut self.store, self.instance)).await;
         let guest = self.store.data();
         let last_words = guest.wasi.as_ref().map(|(_, console)| console.finish()).unwrap_or_default();
-        outcome.map_err(|error| guest.explain(error, &last_words))
+        outcome.map_err(|error| guest.explain(error, &last_words)).inspect_err(observe::stopped)
     }
 
     pub(crate) fn guest(&mut self) -> &mut Guest {
@@ -130,6 +131,10 @@ impl Guest {
         store.epoch_deadline_callback(|store| {
             let guest = store.data();
             guest.run.check().and_then(|()| guest.scope().map_or(Ok(()), |scope| scope.check()))?;
+            // Every other writer is waiting for a guest that writes.
+            if !guest.scope().is_some_and(|scope| scope.writes()) {
+                guest.run.host.ticker.pace().give_way(&guest.run.account.effort, || guest.run.check())?;
+            }
             Ok(UpdateDeadline::Continue(1))
         });
         store

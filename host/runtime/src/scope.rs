@@ -10,6 +10,7 @@ use witmoot_store::{self as store, Collection, Hit, Link, Records, Savepoint, Se
 use crate::failure::excerpt;
 use crate::key_changes::KeyChange;
 use crate::limits::Limit;
+use crate::observe::{self, StoreUse};
 use crate::plugin::{Plugin, migration};
 use crate::run::Run;
 use crate::{Failure, Written};
@@ -187,6 +188,7 @@ impl Scope {
         if self.writes {
             return self.write(collection, |transaction| transaction.read(&read));
         }
+        let _timer = observe::store(&self.run, StoreUse::Read);
         let mut state = self.state.lock();
         match read(self.snapshot(&mut state, collection)?.records()) {
             Err(store::Error::Redefined) => {
@@ -221,6 +223,7 @@ impl Scope {
             state.checked.push(plugin);
         }
         let transaction = self.transaction(&mut state)?;
+        let _timer = observe::store(&self.run, StoreUse::Transact);
         match write(transaction) {
             Err(store::Error::Redefined) => {
                 self.run.excuse(|| transaction.redefine(collection))?;
@@ -332,6 +335,7 @@ impl Scope {
         let transaction = match state.transaction.take() {
             Some(transaction) => transaction,
             None => {
+                let _timer = observe::store(&self.run, StoreUse::Begin);
                 let asked_at = self.run.elapsed();
                 let transaction = self.run.store()?.begin(self.run.deadline())?;
                 // Standing in line is no part of the write's own time.

@@ -8,6 +8,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::oneshot::{self, error::TryRecvError};
 use tokio::task::JoinSet;
 use witmoot_catalog::Kind;
+use witmoot_telemetry::spans;
 
 use super::wit::operations::{self as wit, Finished, Request};
 use crate::dispatch::{self, Place};
@@ -98,7 +99,7 @@ impl Script {
                 let until_it_waits = std::future::poll_fn(|context| (call.as_mut().poll(context), started.take()).0);
                 (ticket, run.host.threads.block_on(until_it_waits))
             };
-            self.under_way.spawn_blocking_on(call, &self.run.host.threads);
+            self.under_way.spawn_blocking_on(spans::carry(call), &self.run.host.threads);
         }
     }
 
@@ -111,7 +112,7 @@ impl Script {
     /// Hands an outcome to the script, unless the run has to stop.
     fn answer<T>(&self, outcome: Result<T, Failure>) -> wasmtime::Result<Result<T, wit::Failure>> {
         self.run.check()?;
-        Ok(outcome.map_err(|Failure { code, message, operation, payload }| wit::Failure {
+        Ok(outcome.map_err(|Failure { code, message, operation, payload, .. }| wit::Failure {
             code,
             message,
             operation,

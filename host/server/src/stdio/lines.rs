@@ -17,6 +17,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use witmoot_telemetry::wire::{self, Direction};
 
 use super::outline::{Envelope, Outline};
 use super::streams::{Input, Output, Streams};
@@ -85,6 +86,7 @@ impl LineTransport {
             return self.refuse(outline.envelope(), ErrorData::invalid_request(self.limit.refusal(), None));
         }
         let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line).trim_ascii();
+        wire::log(Direction::In, "stdio", line, line.len());
         let message = match (!line.is_empty()).then(|| parse(line)) {
             None => None,
             Some(Ok(message)) => Some(message),
@@ -116,6 +118,7 @@ impl LineTransport {
         let (output, closing) = (self.output.clone(), self.closing.clone());
         async move {
             let mut line = serde_json::to_vec(&message)?;
+            wire::log(Direction::Out, "stdio", &line, line.len());
             line.push(b'\n');
             output.lock().await.write_all(&line).await.inspect_err(|_| closing.cancel())
         }
