@@ -91,6 +91,8 @@ impl Host {
             max_runs: limits.runs,
             instances: pool.map_or(0, |pool| pool.component_instances() as usize),
             max_instances: engine::pool_size(limits) as usize,
+            busy_connections: 0,
+            idle_connections: 0,
         })
     }
 }
@@ -163,6 +165,12 @@ pub(crate) fn admitted(run: &Run) {
 pub(crate) fn turned_away(_: &Failure) {
     if let Some(metrics) = metrics::get() {
         metrics.turned_away();
+    }
+}
+
+pub(crate) fn store_failed() {
+    if let Some(metrics) = metrics::get() {
+        metrics.store_failed();
     }
 }
 

@@ -41,6 +41,7 @@ pub struct Metrics {
     requests: Family<Answered, Counter>,
     request_times: Histograms<Labels<1>>,
     spans: Family<Labels<1>, Counter>,
+    store_failures: Counter,
     turned_away: Counter,
     queued: Gauge,
     event_streams: Gauge,
@@ -61,6 +62,7 @@ struct Readings {
     max_instances: Gauge,
     sessions: Gauge,
     memory: Gauge,
+    connections: Family<Labels<1>, Gauge>,
 }
 
 /// How much of the host is in use.
@@ -69,6 +71,8 @@ pub struct Pool {
     pub max_runs: usize,
     pub instances: usize,
     pub max_instances: usize,
+    pub busy_connections: usize,
+    pub idle_connections: usize,
 }
 
 /// Counts as one on a gauge until it is dropped.
@@ -111,6 +115,10 @@ impl Metrics {
         self.store_times.get_or_create(&[("action", action)]).observe(time.as_secs_f64());
     }
 
+    pub fn store_failed(&self) {
+        self.store_failures.inc();
+    }
+
     pub fn request_answered(&self, route: &'static str, status: u16, time: Duration) {
         self.requests.get_or_create(&Answered { route, status }).inc();
         self.request_times.get_or_create(&[("route", route)]).observe(time.as_secs_f64());
@@ -140,12 +148,14 @@ impl Metrics {
 
     /// In Prometheus's text format.
     pub fn render(&self, pool: &Pool) -> String {
-        let Readings { runs, max_runs, instances, max_instances, sessions, memory } = &self.readings;
+        let Readings { runs, max_runs, instances, max_instances, sessions, memory, connections } = &self.readings;
         for (gauge, value) in [
             (runs, pool.runs),
             (max_runs, pool.max_runs),
             (instances, pool.instances),
             (max_instances, pool.max_instances),
+            (&connections.get_or_create_owned(&[("state", "busy")]), pool.busy_connections),
+            (&connections.get_or_create_owned(&[("state", "idle")]), pool.idle_connections),
             (sessions, self.sessions.count()),
             (memory, resident_bytes().unwrap_or_default()),
         ] {
@@ -173,6 +183,7 @@ impl Metrics {
             kills: add(ours, "sandbox_kills", "Instances that a limit stopped"),
             denials: add(ours, "sandbox_denials", "Calls, capabilities, paths and origins that were refused"),
             store_times: add_histograms(ours, "store_duration_seconds", "Time that runs spent in the store"),
+            store_failures: add(ours, "store_failures", "Faults of the disk or the database"),
             requests: add(ours, "http_requests", "HTTP requests that were answered"),
             request_times: add_histograms(ours, "http_request_duration_seconds", "Until a response's headers"),
             spans: add(ours, "trace_spans", "Spans that were offered to the collector"),
@@ -185,6 +196,7 @@ impl Metrics {
                 instances: add(ours, "pool_instances", "WebAssembly instances that are in use or ready"),
                 max_instances: add(ours, "pool_instances_max", "The size of the pool of instances"),
                 sessions: add(ours, "active_sessions", "Callers' contexts that started a run in the last five minutes"),
+                connections: add(ours, "database_connections", "Pooled connections to PostgreSQL"),
                 memory,
             },
             registry,

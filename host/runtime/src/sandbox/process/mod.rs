@@ -105,6 +105,14 @@ impl Process {
     }
 }
 
+/// The program that confines commands here, or why there is none.
+pub fn confiner() -> Result<std::path::PathBuf, String> {
+    #[cfg(target_os = "linux")]
+    return bubblewrap::find().cloned();
+    #[cfg(not(target_os = "linux"))]
+    Err("commands can be confined only on Linux".into())
+}
+
 impl View {
     /// Then there is nothing to keep a command from.
     fn has_the_whole_host(&self) -> bool {
