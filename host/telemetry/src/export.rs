@@ -46,7 +46,9 @@ pub fn collector(settings: &Settings) -> Result<Option<Url>> {
 pub(crate) fn provider(settings: &Settings) -> Result<Option<SdkTracerProvider>> {
     let Some(url) = collector(settings)? else { return Ok(None) };
     // The exporter builds its own client, which takes the process's provider. An error means that there is one.
-    rustls::crypto::ring::default_provider().install_default().ok();
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, but it is the provider that wasi:http uses")]
+    let cryptography = rustls::crypto::ring::default_provider();
+    cryptography.install_default().ok();
     let otlp = opentelemetry_otlp::SpanExporter::builder().with_http().with_protocol(Protocol::HttpBinary);
     let otlp = otlp.with_endpoint(url.as_str()).build()?;
     let exporter = Exporter { otlp, origin: url.origin().ascii_serialization(), is_failing: AtomicBool::new(false) };

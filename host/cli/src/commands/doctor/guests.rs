@@ -37,7 +37,7 @@ pub(super) fn plugins(host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
                 let fix = format!("install a version that you trust, {remove}");
                 findings.push(Finding::warning(format!("{name} may not run: {halt}"), fix));
             }
-            None => match plugins.try_out(&name) {
+            None => match plugins.link_now(&name) {
                 Ok(()) => loaded.push(name),
                 Err(failure) if built_in => findings.push(Finding::failed(failure, "install Witmoot again")),
                 Err(failure) => findings.push(Finding::failed(failure, format!("install it again, {remove}"))),

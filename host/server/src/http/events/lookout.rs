@@ -65,8 +65,8 @@ impl Lookouts {
     async fn look_out(self: Arc<Self>, ledger: Ledger, mut position: Position, news: watch::Sender<News>) {
         while self.is_wanted(&ledger, &news) {
             match self.after(&ledger, &position).await {
-                Some(Sequel::Entries(entries)) if let Some(last) = entries.last() => {
-                    position = Position::at(last);
+                Some(Sequel::Entries(entries)) if !entries.is_empty() => {
+                    position = entries.last().map_or(position, Position::at);
                     news.send_replace(Arc::new(entries));
                 }
                 Some(Sequel::Diverged(end)) => {
