@@ -99,3 +99,31 @@ fn what_not_everyone_needs_is_only_a_warning() {
     assert_mentions(&report, &["install git", "install bubblewrap", "start the collector", "0 failures, 3 warnings"]);
     assert!(!report.contains("swordfish"), "{report}");
 }
+
+#[test]
+fn doctor_says_when_the_server_would_let_nobody_in() {
+    let witmoot = Witmoot::new().with("WITMOOT_SERVER_LISTEN", "0.0.0.0:1731");
+    assert_mentions(&findings(&witmoot, "tokens"), &["failed: ", "witmoot token create"]);
+    witmoot.ok(&["token", "create", "ada", "--expires", "1d"]);
+    assert_mentions(&findings(&witmoot, "tokens"), &["ok: 1 is live", "warning: ada expires within a week"]);
+    witmoot.ok(&["token", "revoke", "ada"]);
+    assert_mentions(&findings(&witmoot, "tokens"), &["warning: all have expired or been revoked"]);
+    let witmoot = witmoot.with("WITMOOT_SERVER_TLS_CERT", "gone.pem").with("WITMOOT_SERVER_TLS_KEY", "gone.pem");
+    assert_mentions(&findings(&witmoot, "settings"), &["failed: ", "gone.pem"]);
+}
+
+#[test]
+fn doctor_misses_what_an_upstream_server_needs() {
+    let witmoot = Witmoot::new();
+    witmoot.run_with_input(&["secret", "set", "KEY"], b"a long enough value");
+    let program = witmoot.path("server");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_witmoot"), &program).unwrap();
+    let home = format!("WITMOOT_HOME={}", witmoot.path("other").display());
+    let add = ["upstream", "add", "peer", "--secret", "KEY", "--env", &home, "--env", "WITMOOT_CACHE_DIR", "--"];
+    witmoot.ok(&[&add[..], &[program.to_str().unwrap(), "mcp"]].concat());
+    assert_mentions(&findings(&witmoot, "upstreams"), &["ok: peer"]);
+    fs::remove_file(program).unwrap();
+    assert_mentions(&findings(&witmoot, "upstreams"), &["failed: ", "cannot be found", "upstream disable peer"]);
+    witmoot.ok(&["secret", "remove", "KEY"]);
+    assert_mentions(&findings(&witmoot, "upstreams"), &["failed: ", "witmoot secret set KEY"]);
+}

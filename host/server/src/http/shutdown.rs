@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 pub(super) struct Shutdown {
-    door: Door,
+    intake: Intake,
     drain_time: Duration,
     closing: CancellationToken,
     interrupt: Signal,
@@ -28,19 +28,18 @@ pub(super) struct Shutdown {
 }
 
 #[derive(Clone)]
-struct Door {
+struct Intake {
     draining: CancellationToken,
     /// Each request under way holds one of its receivers.
     under_way: watch::Sender<()>,
 }
 
 impl Shutdown {
-    /// `closing` is cancelled when the draining is over, to stop whatever is left.
-    pub(super) fn new(drain_time: Duration, closing: CancellationToken) -> anyhow::Result<Self> {
+    pub(super) fn new(drain_time: Duration) -> anyhow::Result<Self> {
         Ok(Self {
-            door: Door { draining: CancellationToken::new(), under_way: watch::Sender::new(()) },
+            intake: Intake { draining: CancellationToken::new(), under_way: watch::Sender::new(()) },
             drain_time,
-            closing,
+            closing: CancellationToken::new(),
             interrupt: signal(SignalKind::interrupt()).context("cannot watch for SIGINT")?,
             terminate: signal(SignalKind::terminate()).context("cannot watch for SIGTERM")?,
         })
@@ -48,7 +47,12 @@ impl Shutdown {
 
     /// Cancelled by the first signal.
     pub(super) fn draining(&self) -> CancellationToken {
-        self.door.draining.clone()
+        self.intake.draining.clone()
+    }
+
+    /// Cancelled when the draining is over, to stop whatever is left.
+    pub(super) fn closing(&self) -> CancellationToken {
+        self.closing.clone()
     }
 
     pub(super) fn health(&self) -> Router {
@@ -56,13 +60,13 @@ impl Shutdown {
     }
 
     pub(super) fn wrap(&self, routes: Router) -> Router {
-        routes.layer(middleware::from_fn_with_state(self.door.clone(), admit))
+        routes.layer(middleware::from_fn_with_state(self.intake.clone(), admit))
     }
 
     /// Returns when even a client that has stalled is no longer to be waited for.
     pub(super) async fn run(mut self) {
         self.signal().await;
-        let (Door { draining, under_way }, drain_time) = (self.door.clone(), self.drain_time);
+        let (Intake { draining, under_way }, drain_time) = (self.intake.clone(), self.drain_time);
         draining.cancel();
         if let requests @ 1.. = under_way.receiver_count() {
             tracing::warn!(requests, "shutting down within {drain_time:?}; a second signal stops the runs at once");
@@ -91,13 +95,13 @@ async fn health(State(draining): State<CancellationToken>) -> Response {
     (code, Json(json!({ "status": status, "version": env!("CARGO_PKG_VERSION") }))).into_response()
 }
 
-async fn admit(State(door): State<Door>, request: Request, next: Next) -> Response {
+async fn admit(State(intake): State<Intake>, request: Request, next: Next) -> Response {
     if matches!(request.uri().path(), "/health" | "/metrics") {
         return next.run(request).await;
     }
     // Counted first, so that none slips in after the count has been seen at zero.
-    let _under_way = door.under_way.subscribe();
-    if door.draining.is_cancelled() {
+    let _under_way = intake.under_way.subscribe();
+    if intake.draining.is_cancelled() {
         let reason = "The server is shutting down, and did nothing with this request. Send it again.\n";
         return (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "1"), (CONNECTION, "close")], reason).into_response();
     }

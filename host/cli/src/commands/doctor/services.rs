@@ -1,18 +1,57 @@
 //! What the operator has set up beside the host. Whatever is not in use has no finding.
 
 use std::net::TcpStream;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use witmoot_runtime::{Caller, Host};
+use witmoot_runtime::sandbox::quote;
+use witmoot_runtime::{Caller, Host, Standing, UpstreamListing};
 
 use super::report::{Finding, Report};
+use super::settings::server_needs_a_token;
 use crate::site::Site;
+use crate::terminal::count;
 
 const CONNECT_TIME: Duration = Duration::from_secs(2);
+const EXPIRY_NOTICE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
-pub(super) fn check(site: &Site, _host: &Host, _operator: &Caller, report: &mut Report) -> Result<()> {
+pub(super) fn check(site: &Site, host: &Host, operator: &Caller, report: &mut Report) -> Result<()> {
+    report.add_all("tokens", tokens(site, host, operator))?;
+    report.add_all("upstreams", upstreams(host, operator))?;
     report.add_all("traces", Ok(Vec::from_iter(collector(site))))
+}
+
+fn tokens(site: &Site, host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
+    const CREATE: &str = "run `witmoot token create NAME`";
+    let tokens = host.plugins(operator).tokens()?;
+    let live: Vec<_> = tokens.iter().filter(|token| token.standing() == Standing::Live).collect();
+    let overall = match (tokens.len(), live.len()) {
+        (0, _) if server_needs_a_token(site).unwrap_or_default() => {
+            Finding::failed("there is none, and `serve` will not start with these settings until there is", CREATE)
+        }
+        (0, _) => Finding::ok("there is none"),
+        (_, 0) => Finding::warning("all have expired or been revoked, and `serve` still asks for one", CREATE),
+        (_, live) => Finding::ok(count(live as u64, "is live", "are live")),
+    };
+    let soon = (SystemTime::UNIX_EPOCH.elapsed()? + EXPIRY_NOTICE).as_millis() as u64;
+    let ending = live.iter().filter(|token| token.expires_at.is_some_and(|end| end < soon)).map(|token| {
+        let name = &token.terms.name;
+        let fix = format!("to keep it, run `witmoot token create {} --replace` with the same terms", quote(name));
+        Finding::warning(format!("{name} expires within a week"), fix)
+    });
+    Ok([overall].into_iter().chain(ending).collect())
+}
+
+fn upstreams(host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
+    let upstreams = host.upstreams(operator);
+    let check = |UpstreamListing { name, .. }: UpstreamListing| match upstreams.check_needs(&name) {
+        Ok(()) => Finding::ok(format!("{name} has what it needs; `witmoot upstream reconnect {name}` tries it")),
+        Err(error) => {
+            let fix = format!("supply that, or run `witmoot upstream disable {name}`");
+            Finding::failed(format!("{name} cannot start: {error:#}"), fix)
+        }
+    };
+    Ok(upstreams.list()?.into_iter().filter(|server| server.enabled).map(check).collect())
 }
 
 fn collector(site: &Site) -> Option<Finding> {

@@ -3,16 +3,24 @@
 use anyhow::Result;
 
 use super::report::Finding;
-use crate::site::Site;
+use crate::http_setup::HttpArgs;
+use crate::site::{RunArgs, Site};
 
 pub(super) fn problems(site: &Site) -> Vec<Finding> {
     let config = &site.config;
-    let sections: [Result<()>; _] =
-        [config.limits().map(drop), config.section::<witmoot_telemetry::Settings>("telemetry").map(drop)];
+    let sections: [Result<()>; _] = [
+        config.limits().map(drop),
+        server_needs_a_token(site).map(drop),
+        config.section::<witmoot_telemetry::Settings>("telemetry").map(drop),
+    ];
     let mut errors: Vec<_> = sections.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();
     // A file that cannot be parsed fails each section in the same words.
     errors.dedup();
     errors.into_iter().map(|error| Finding::failed(error, "correct or remove that setting")).collect()
+}
+
+pub(super) fn server_needs_a_token(site: &Site) -> Result<bool> {
+    HttpArgs::default().setup(site, &RunArgs::default())?.needs_a_token()
 }
 
 /// Names the variables, and not their values, which may be passwords.
