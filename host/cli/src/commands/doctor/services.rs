@@ -43,15 +43,14 @@ fn tokens(site: &Site, host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
 }
 
 fn upstreams(host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
-    let upstreams = host.upstreams(operator);
-    let check = |UpstreamListing { name, .. }: UpstreamListing| match upstreams.check_needs(&name) {
+    let check = |UpstreamListing { name, .. }: UpstreamListing| match host.plugins(operator).check_upstream(&name) {
         Ok(()) => Finding::ok(format!("{name} has what it needs; `witmoot upstream reconnect {name}` tries it")),
         Err(error) => {
             let fix = format!("supply that, or run `witmoot upstream disable {name}`");
             Finding::failed(format!("{name} cannot start: {error:#}"), fix)
         }
     };
-    Ok(upstreams.list()?.into_iter().filter(|server| server.enabled).map(check).collect())
+    Ok(host.upstreams(operator).list()?.into_iter().filter(|server| server.enabled).map(check).collect())
 }
 
 fn collector(site: &Site) -> Option<Finding> {

@@ -6,14 +6,14 @@ use anyhow::{Context, Error, Result, ensure};
 use witmoot_catalog::fold;
 use witmoot_upstream::Endpoint;
 
-use super::Upstreams;
+use crate::Plugins;
 
-impl Upstreams<'_> {
+impl Plugins<'_> {
     /// Fails if a secret, a variable, the folder or the program that it names is missing.
-    pub fn check_needs(&self, name: &str) -> Result<()> {
-        let registry = self.0.host.registry()?;
+    pub fn check_upstream(&self, name: &str) -> Result<()> {
+        let registry = self.host.registry()?;
         let (record, _) = registry.upstreams.0.get(&fold(name)).context("it has been removed")?;
-        let (launch, _) = record.launch(self.0.host, &BTreeMap::new()).map_err(Error::msg)?;
+        let (launch, _) = record.launch(self.host, &BTreeMap::new()).map_err(Error::msg)?;
         let Endpoint::Command { program, environment, folder, .. } = launch.endpoint else { return Ok(()) };
         ensure!(folder.is_dir(), "its folder, {}, is gone", folder.display());
         let is_there = match environment.get("PATH") {
