@@ -29,8 +29,8 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     init: true
-    # The `drain` limit, and time to close the stores and send the last spans.
-    stop_grace_period: 45s
+    # The `drain` limit, and time for jobs, closing the stores and sending the last spans.
+    stop_grace_period: 60s
     depends_on:
       postgres:
         condition: service_healthy

@@ -86,13 +86,14 @@ impl Host {
     /// In Prometheus's text format.
     pub fn metrics(&self) -> String {
         let (limits, pool) = (self.limits(), self.0.engine.pooling_allocator_metrics());
+        let connections = self.0.home.database().map(|database| database.pool_use());
         metrics::enable().render(&Pool {
             runs: limits.runs.saturating_sub(self.0.room.available_permits()),
             max_runs: limits.runs,
             instances: pool.map_or(0, |pool| pool.component_instances() as usize),
-            max_instances: engine::pool_size(limits) as usize,
-            busy_connections: 0,
-            idle_connections: 0,
+            max_instances: engine::pool_size(limits.runs + self.0.jobs.settings.slots()) as usize,
+            busy_connections: connections.as_ref().map_or(0, |pool| pool.busy),
+            idle_connections: connections.as_ref().map_or(0, |pool| pool.idle),
         })
     }
 }

@@ -13,7 +13,7 @@ use anyhow::Result;
 use clap::Args;
 use witmoot_runtime::Role;
 
-use self::report::Report;
+use self::report::{Finding, Report};
 use crate::site::{RunArgs, Site};
 
 #[derive(Args)]
@@ -45,5 +45,12 @@ pub(crate) fn run(site: &Site, args: DoctorArgs) -> Result<ExitCode> {
     }
     report.add("commands", guests::confinement())?;
     report.add("git", guests::git())?;
+    report.finish()
+}
+
+/// When the settings do not even say where things are.
+pub(crate) fn report_no_site(error: &anyhow::Error, args: &DoctorArgs) -> Result<ExitCode> {
+    let mut report = Report::new(args.json);
+    report.add("settings", Finding::failed(error, "correct that, and run `witmoot doctor` again"))?;
     report.finish()
 }

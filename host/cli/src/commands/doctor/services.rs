@@ -1,11 +1,11 @@
-//! What the operator has set up beside the host. Whatever is not in use has no finding.
+//! What the operator has set up beside the host.
 
 use std::net::TcpStream;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use witmoot_runtime::sandbox::quote;
-use witmoot_runtime::{Caller, Host, Standing, UpstreamListing};
+use witmoot_runtime::{Caller, Host, ModelSettings, Provider, Standing, UpstreamListing};
 
 use super::report::{Finding, Report};
 use super::settings::server_needs_a_token;
@@ -17,6 +17,8 @@ const EXPIRY_NOTICE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 pub(super) fn check(site: &Site, host: &Host, operator: &Caller, report: &mut Report) -> Result<()> {
     report.add_all("tokens", tokens(site, host, operator))?;
+    report.add_all("embedding", embedding(site).map(|finding| vec![finding]))?;
+    report.add_all("providers", providers(site, host, operator))?;
     report.add_all("upstreams", upstreams(host, operator))?;
     report.add_all("traces", Ok(Vec::from_iter(collector(site))))
 }
@@ -40,6 +42,36 @@ fn tokens(site: &Site, host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
         Finding::warning(format!("{name} expires within a week"), fix)
     });
     Ok([overall].into_iter().chain(ending).collect())
+}
+
+fn embedding(site: &Site) -> Result<Finding> {
+    const FIX: &str = "run `witmoot model pull all-MiniLM-L6-v2`, or choose one of `witmoot model list`";
+    let settings: witmoot_embed::Settings = site.config.section("embed")?;
+    let (is_named, embedder) = (settings.model.is_some(), site.home.embedder(settings)?);
+    Ok(match embedder.model() {
+        Ok(model) => Finding::ok(format!("{} is in use", model.name())),
+        Err(error) if is_named => Finding::failed(error, FIX),
+        Err(_) if embedder.shelf().list().is_empty() => Finding::ok("there is no model, so search goes by words alone"),
+        Err(error) => Finding::warning(error, FIX),
+    })
+}
+
+fn providers(site: &Site, host: &Host, operator: &Caller) -> Result<Vec<Finding>> {
+    let (listed, secrets) = (host.providers(operator).list()?, site.home.secrets().names());
+    let check = |Provider { name, key_secret, .. }: &Provider| match key_secret {
+        Some(secret) if !secrets.contains(secret) => {
+            Finding::failed(format!("the key of {name} is not set"), format!("run `witmoot secret set {secret}`"))
+        }
+        _ => Finding::ok(format!("{name} has what it needs; `witmoot provider test {name}` tries it")),
+    };
+    let default = site.config.section::<ModelSettings>("models")?.default;
+    let named = default.as_deref().and_then(|model| model.split(':').next());
+    let unknown = named.filter(|name| !listed.iter().any(|known| known.provider.name.eq_ignore_ascii_case(name)));
+    let unknown = unknown.map(|name| {
+        let fix = format!("run `witmoot provider add {} --base-url URL`", quote(name));
+        Finding::failed(format!("`default` in [models] names the provider {name}, which has not been added"), fix)
+    });
+    Ok(listed.iter().map(|known| check(&known.provider)).chain(unknown).collect())
 }
 
 fn upstreams(host: &Host, operator: &Caller) -> Result<Vec<Finding>> {

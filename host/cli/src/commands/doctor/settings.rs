@@ -1,6 +1,7 @@
 //! Reads every section of the configuration, as no other one command does.
 
 use anyhow::Result;
+use witmoot_runtime::{JobSettings, ModelSettings};
 
 use super::report::Finding;
 use crate::http_setup::HttpArgs;
@@ -11,6 +12,9 @@ pub(super) fn problems(site: &Site) -> Vec<Finding> {
     let sections: [Result<()>; _] = [
         config.limits().map(drop),
         server_needs_a_token(site).map(drop),
+        config.section::<witmoot_embed::Settings>("embed").map(drop),
+        config.section::<JobSettings>("jobs").map(drop),
+        config.section::<ModelSettings>("models").map(drop),
         config.section::<witmoot_telemetry::Settings>("telemetry").map(drop),
     ];
     let mut errors: Vec<_> = sections.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();

@@ -34,7 +34,7 @@ fn verify(site: &Site, project: &Project) -> Result<Option<Finding>> {
     let (name, store) = (&project.name, site.home.existing_store(project)?);
     let report = match &store {
         Some(store) => store.verify()?,
-        None => Store::verify_absent(&project.dir, &site.home.witness())?,
+        None => Store::verify_absent(&site.home.location(project), &site.home.witness_of(project))?,
     };
     let Some(problem) = report.problems.first() else {
         let (entries, place) = (count(report.entries, "entry", "entries"), site.home.store_address(project));
