@@ -7,7 +7,7 @@ target := absolute_path(env_var_or_default("CARGO_TARGET_DIR", "target"))
 tools := env_var_or_default("XDG_CACHE_HOME", home / ".cache") / "witmoot-tools"
 
 export CARGO_TARGET_DIR := target
-export PATH := tools / "node/bin:" + tools / "python/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
+export PATH := tools / "node/bin:" + tools / "python/bin:" + tools / "prometheus/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
 
 # The host is only ever built in release, so that wasmtime compiles once.
 host := "--release --locked"

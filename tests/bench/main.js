@@ -4,11 +4,12 @@ import { boardRows } from "./board.js";
 import { embeddingRows } from "./embedding.js";
 import { hubRows } from "./hub.js";
 import { knowledgeRows } from "./knowledge.js";
+import { loadRows } from "./load.js";
 import { postgresRows } from "./postgres.js";
 import { kernelRows } from "./rows.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows, ...embeddingRows, ...postgresRows];
+const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows, ...embeddingRows, ...loadRows, ...postgresRows];
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

@@ -13,6 +13,7 @@ mod custody;
 mod dispatch;
 mod distribution;
 mod docs;
+mod doctor;
 mod durability;
 mod embedding;
 mod grants;

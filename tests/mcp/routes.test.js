@@ -22,6 +22,8 @@ const routes = [
   { route: "/.well-known/{*other}", path: "/.well-known/x", on: ["serve", "board"], statuses: Array(5).fill(404) },
   { route: "/mcp", method: "POST", on: ["serve"], statuses: closed },
   { route: "/mcp", method: "DELETE", on: ["serve"], statuses: [401, 401, 405, 403, 405] },
+  { route: "/events", on: ["serve"], statuses: closed },
+  { route: "/metrics", on: ["serve"], statuses: closed },
   ...["status", "report", "trust", "tasks", "timeline", "sessions"].map((name) => ({
     route: `/api/${name}`,
     on: ["board"],

@@ -9,21 +9,19 @@ mod output;
 mod project;
 mod site;
 mod storage;
+mod telemetry;
 mod terminal;
 mod wit_files;
 
-use std::io::{ErrorKind, IsTerminal};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 use witmoot_runtime::Mode;
 
 use crate::commands::{
-    board, import, javascript, job, key, ledger, model, plugin, projects, provider, run, secret, serve, token, trust,
-    upstream,
+    board, doctor, import, javascript, job, key, ledger, model, plugin, projects, provider, run, secret, serve, token,
+    trust, upstream,
 };
 use crate::site::{Site, SiteArgs};
 
@@ -97,6 +95,8 @@ enum Command {
     /// Coordinate coding agents in a repository, and hold their commits for review
     #[command(version)]
     Board(board::BoardArgs),
+    /// Check the installation, and say how to fix what is wrong
+    Doctor(doctor::DoctorArgs),
     #[command(flatten)]
     Setup(board::setup::Command),
     #[command(flatten)]
@@ -108,7 +108,6 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(status) => return status,
     };
-    log_to_stderr();
     run(cli).unwrap_or_else(|error| {
         // A reader such as `head` has seen all that it wants.
         if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
@@ -119,12 +118,24 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
-    let site = Site::new(cli.site)?;
+    let site = match (Site::new(cli.site), &cli.command) {
+        (Err(error), Command::Doctor(args)) => return doctor::report_no_site(&error, args),
+        (site, _) => site?,
+    };
+    let _telemetry = match &cli.command {
+        Command::Mcp(args) => args.logs.start(&site)?,
+        Command::Serve(args) => args.mcp.logs.start(&site)?,
+        Command::Exec(_) => telemetry::start_command(&site, "witmoot exec")?,
+        Command::Search(_) => telemetry::start_command(&site, "witmoot search")?,
+        Command::Call(_) => telemetry::start_command(&site, "witmoot call")?,
+        _ => telemetry::start_plain(),
+    };
     match cli.command {
         Command::Exec(args) => return run::script(&site, Mode::Execute, args),
         Command::Search(args) => return run::search(&site, args),
         Command::Board(args) => return board::run(&site, args),
         Command::Setup(command) => return board::setup::run(&site, None, command),
+        Command::Doctor(args) => return doctor::run(&site, args),
         Command::Ledger(command) => return ledger::run(&site, command),
         Command::Import(command) => return import::run(&site, command),
         Command::Call(args) => run::call(&site, args)?,
@@ -145,14 +156,4 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Plugin(command) => plugin::run(&site, command)?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Standard output may be the MCP channel. Libraries warn of their peers' mistakes, which are not ours to log.
-fn log_to_stderr() {
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let ours = Targets::new().with_target("witmoot", Level::WARN);
-    match std::io::stderr().is_terminal() {
-        true => tracing_subscriber::registry().with(lines.without_time()).with(ours).init(),
-        false => tracing_subscriber::registry().with(lines).with(ours).init(),
-    }
 }

@@ -11,6 +11,7 @@ use witmoot_store::Step;
 use crate::failure::code;
 use crate::guest::{Isolate, Part};
 use crate::limits::Limit;
+use crate::observe::{self, Denier};
 use crate::plugin::{Plugin, Target};
 use crate::run::Run;
 use crate::sandbox::View;
@@ -66,11 +67,9 @@ pub(crate) fn call<'a>(
     arguments: &'a str,
 ) -> BoxFuture<'a, Result<String, Failure>> {
     Box::pin(async move {
-        let outcome = match admit(run, from, target.clone(), arguments) {
-            Ok(admitted) => admitted.run_from(run, from).await,
-            Err(failure) => Err(failure),
-        };
-        outcome.map_err(|failure| failure.of(&target.operation().name))
+        let name = &target.operation().name;
+        let call = async { admit(run, from, target.clone(), arguments)?.run_from(run, from).await };
+        observe::operation(run, name, call).await.map_err(|failure| failure.of(name))
     })
 }
 
@@ -88,6 +87,7 @@ pub(crate) fn named(run: &Run, name: &str) -> Result<Target, Failure> {
         }
         _ => return Ok(target),
     };
+    observe::denied(Denier::Gate);
     Err(Failure::new(code::DENIED, refusal).of(name))
 }
 
@@ -112,7 +112,9 @@ pub(crate) async fn batch(run: &Arc<Run>, from: &Place, requests: &[(String, Str
     let all = Scope::transact(run, &from.steps, |scope| async move {
         let (mut results, mut bytes) = (Vec::new(), 0);
         for (index, call) in calls.iter().enumerate() {
-            let result = call.invoke(run, from, Some(scope.clone())).await.map_err(|f| in_batch(index, f))?;
+            let invoked = call.invoke(run, from, Some(scope.clone()));
+            let result = observe::operation(run, &call.target.operation().name, invoked).await;
+            let result = result.map_err(|failure| in_batch(index, failure))?;
             bytes += result.len();
             if bytes > run.limits().output {
                 return Err(in_batch(index, run.limits().exceeded(Limit::Output, "the batch")));
@@ -140,6 +142,7 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
         _ => None,
     };
     if let Some(refusal) = refusal {
+        observe::denied(Denier::Gate);
         return Err(Failure::new(code::DENIED, refusal));
     } else if from.steps.len() >= limits.call_depth {
         return Err(limits.exceeded(Limit::CallDepth, "the call"));

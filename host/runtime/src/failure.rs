@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::limits::Limit;
+
 /// Why a call or a run failed.
 #[derive(Clone, Debug)]
 pub struct Failure {
@@ -10,6 +12,7 @@ pub struct Failure {
     pub operation: String,
     /// The operation's own error value, as JSON.
     pub payload: Option<String>,
+    pub(crate) limit: Option<Limit>,
 }
 
 pub(crate) mod code {
@@ -33,7 +36,7 @@ pub(crate) mod code {
 
 impl Failure {
     pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into(), operation: String::new(), payload: None }
+        Self { code: code.to_owned(), message: message.into(), operation: String::new(), payload: None, limit: None }
     }
 
     pub(crate) fn of(mut self, operation: &str) -> Self {
@@ -61,6 +64,9 @@ impl From<witmoot_store::Error> for Failure {
             Error::Busy | Error::Interrupted | Error::Redefined => code::BUSY,
             Error::Fault(_) | Error::InDoubt(_) | Error::NewerFormat(_) => code::STORE_FAILED,
         };
+        if code == code::STORE_FAILED {
+            crate::observe::store_failed();
+        }
         Self::new(code, error.to_string())
     }
 }

@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 use wasmtime::Engine;
 use wasmtime::component::Linker;
 use witmoot_store::Store;
+use witmoot_telemetry::spans;
 
 use crate::compile_cache::CompileCache;
 use crate::dispatch::Place;
@@ -29,7 +30,7 @@ use crate::script::{self, Programs, Script};
 use crate::workers::Workers;
 use crate::{
     Called, Caller, Failure, Home, Limits, Model, Persona, Plugins, Project, Reply, RunRequest, capability, dispatch,
-    engine,
+    engine, observe,
 };
 
 /// For stopped runs to notice, and to record what they were doing.
@@ -90,7 +91,7 @@ pub(crate) struct Shared {
     runtime: Mutex<Option<Runtime>>,
     /// Each run has a thread to itself, so the kernel shares out the processors.
     workers: Workers,
-    room: Arc<Semaphore>,
+    pub(crate) room: Arc<Semaphore>,
     registry: Mutex<Option<Arc<Registry>>>,
     script_linker: OnceLock<Linker<Guest>>,
     plugin_linker: OnceLock<Linker<Guest>>,
@@ -192,7 +193,7 @@ impl Host {
             };
             (Reply { logs, truncated, session_id, ..reply }, renew)
         });
-        let reply = replied.await.unwrap_or_else(|failure| Reply::refusal(failure.to_string()));
+        let reply = observe::script(mode, replied).await.unwrap_or_else(|failure| Reply::refusal(failure.to_string()));
         Reply { duration_ms: (began.elapsed().as_secs_f64() * 1e5).round() / 100.0, ..reply }
     }
 
@@ -217,7 +218,7 @@ impl Host {
             let outcome = run.host.threads.block_on(dispatch::call_by_name(run, &operation, &arguments));
             (Called { outcome: run.sync().and(outcome), logs: run.take_logs().shown().0 }, || ())
         });
-        called.await.unwrap_or_else(|failure| Called { outcome: Err(failure), logs: Vec::new() })
+        observe::call(called).await.unwrap_or_else(|failure| Called { outcome: Err(failure), logs: Vec::new() })
     }
 
     pub fn plugins<'a>(&'a self, operator: &'a Caller) -> Plugins<'a> {
@@ -246,16 +247,20 @@ impl Host {
         work: impl FnOnce(&Arc<Run>) -> (T, Chore) + Send + 'static,
     ) -> Result<T, Failure> {
         let host = &self.0;
+        let queued = observe::queued();
         let room = tokio::time::timeout(host.limits.queue, host.room.clone().acquire_owned()).await;
-        let room = room.ok().and_then(Result::ok).ok_or_else(|| host.limits.exceeded(Limit::Runs, "the server"))?;
+        drop(queued);
+        let room = room.ok().and_then(Result::ok).ok_or_else(|| host.limits.exceeded(Limit::Runs, "the server"));
+        let room = room.inspect_err(observe::turned_away)?;
         let run = Arc::new(Run::new(host.clone(), caller, project.unwrap_or_else(|| host.project.clone()), model));
         let mut awaited = Awaited(Some(run.clone()));
-        let finished = host.workers.run(move || {
+        observe::admitted(&run);
+        let finished = host.workers.run(spans::carry(move || {
             let _held = (room, run.host.ticker.ticks());
             let done = work(&run);
             run.account.outlast_inner_threads(&run.host.threads);
             done
-        });
+        }));
         let finished = finished.await;
         awaited.0 = None;
         finished.map_err(|_| Failure::new(code::CRASHED, "Witmoot itself failed; its standard error says why"))

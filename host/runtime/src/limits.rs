@@ -45,10 +45,12 @@ pub struct Limits {
     pub runs: usize,
     /// How long a caller waits for room.
     pub queue: Duration,
+    /// How long a server that is shutting down lets its runs go on.
+    pub drain: Duration,
 }
 
 /// A limit that was reached.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Limit {
     Time,
     WriteTime,
@@ -62,6 +64,29 @@ pub(crate) enum Limit {
     Component,
     FileWrites,
     Runs,
+}
+
+impl Limit {
+    /// Those that stop a guest which is running.
+    pub(crate) const THAT_KILL: [Self; 7] =
+        [Self::Time, Self::WriteTime, Self::Memory, Self::Stack, Self::Calls, Self::Logs, Self::Output];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::WriteTime => "write-time",
+            Self::Memory => "memory",
+            Self::Stack => "stack",
+            Self::Calls => "calls",
+            Self::CallDepth => "call-depth",
+            Self::Logs => "logs",
+            Self::Input => "input",
+            Self::Output => "output",
+            Self::Component => "component",
+            Self::FileWrites => "file-writes",
+            Self::Runs => "runs",
+        }
+    }
 }
 
 impl Default for Limits {
@@ -82,6 +107,7 @@ impl Default for Limits {
             file_writes: 512 * MIB,
             runs: 64,
             queue: Duration::from_secs(10),
+            drain: Duration::from_secs(30),
         }
     }
 }
@@ -103,6 +129,7 @@ impl Limits {
         "file-writes",
         "runs",
         "queue",
+        "drain",
     ];
 
     /// Sets one limit from its text, such as `2s`, `64 MiB` or `100`.
@@ -115,6 +142,7 @@ impl Limits {
             "write-time" => duration(value, some_time).map(|time| self.write_time = time),
             "job-time" => duration(value, some_time).map(|time| self.job_time = time),
             "queue" => duration(value, Duration::ZERO..=DAY).map(|time| self.queue = time),
+            "drain" => duration(value, Duration::ZERO..=DAY).map(|time| self.drain = time),
             "memory" => size(value, 16 * MIB..=4095 * MIB).map(|bytes| self.memory = bytes),
             "stack" => size(value, 64 * KIB..=8 * MIB).map(|bytes| self.stack = bytes),
             "logs" => size(value, 1..=1024 * MIB).map(|bytes| self.logs = bytes),
@@ -134,33 +162,28 @@ impl Limits {
     /// `subject` is what reached the limit: "the script", or an operation's name.
     pub(crate) fn exceeded(&self, limit: Limit, subject: &str) -> Failure {
         let (time, size) = (|time| humantime::format_duration(time).to_string(), show_size);
-        let (name, what, advice) = match limit {
-            Limit::Time => ("time", format!("timed out after {}", time(self.time)), "do less in one run"),
+        let (what, advice) = match limit {
+            Limit::Time => (format!("timed out after {}", time(self.time)), "do less in one run"),
             Limit::WriteTime => {
-                ("write-time", format!("timed out after {}, and was undone", time(self.write_time)), "split the work")
+                (format!("timed out after {}, and was undone", time(self.write_time)), "split the work")
             }
-            Limit::Memory => ("memory", format!("ran out of memory at {}", size(self.memory)), "hold less at once"),
-            Limit::Stack => ("stack", format!("overflowed its stack of {}", size(self.stack)), "recurse less deeply"),
-            Limit::Calls => ("calls", format!("made more than {} calls", self.calls), "do less in one run"),
-            Limit::CallDepth => {
-                ("call-depth", format!("is nested more than {} calls deep", self.call_depth), "look for a cycle")
-            }
-            Limit::Logs => ("logs", format!("logged more than {}", size(self.logs)), "log less"),
-            Limit::Input => ("input", format!("is larger than {}", size(self.input)), "send it in parts"),
-            Limit::Output => ("output", format!("produced more than {}", size(self.output)), "ask for less at once"),
+            Limit::Memory => (format!("ran out of memory at {}", size(self.memory)), "hold less at once"),
+            Limit::Stack => (format!("overflowed its stack of {}", size(self.stack)), "recurse less deeply"),
+            Limit::Calls => (format!("made more than {} calls", self.calls), "do less in one run"),
+            Limit::CallDepth => (format!("is nested more than {} calls deep", self.call_depth), "look for a cycle"),
+            Limit::Logs => (format!("logged more than {}", size(self.logs)), "log less"),
+            Limit::Input => (format!("is larger than {}", size(self.input)), "send it in parts"),
+            Limit::Output => (format!("produced more than {}", size(self.output)), "ask for less at once"),
             Limit::Component if self.component == 0 => {
-                ("component", "is refused, as compiled scripts are turned off".into(), "send source code")
+                ("is refused, as compiled scripts are turned off".into(), "send source code")
             }
-            Limit::Component => ("component", format!("is larger than {}", size(self.component)), "shrink it"),
-            Limit::FileWrites => {
-                ("file-writes", format!("would write more than {} to files", size(self.file_writes)), "write less")
-            }
-            Limit::Runs => {
-                ("runs", format!("is busy: no sandbox came free within {}", time(self.queue)), "try again shortly")
-            }
+            Limit::Component => (format!("is larger than {}", size(self.component)), "shrink it"),
+            Limit::FileWrites => (format!("would write more than {} to files", size(self.file_writes)), "write less"),
+            Limit::Runs => (format!("is busy: no sandbox came free within {}", time(self.queue)), "try again shortly"),
         };
         let code = if matches!(limit, Limit::Runs) { code::BUSY } else { code::LIMIT };
-        Failure::new(code, format!("{subject} {what} (the `{name}` limit); {advice}, or have the limit raised"))
+        let message = format!("{subject} {what} (the `{}` limit); {advice}, or have the limit raised", limit.name());
+        Failure { limit: Some(limit), ..Failure::new(code, message) }
     }
 }
 

@@ -15,6 +15,7 @@ use crate::failure::code;
 use crate::host::Shared;
 use crate::limits::Limit;
 use crate::logs::{Level, Logs};
+use crate::observe::{self, StoreUse};
 use crate::plugin::{Plugin, Registry, migration};
 use crate::secrets::Disclosed;
 use crate::{Caller, Failure, Limits, Model, Project};
@@ -252,6 +253,7 @@ impl Run {
     /// Returns once all that the run has written or seen is on disk. If it cannot be, the run ends.
     pub(crate) fn sync(&self) -> Result<(), Failure> {
         let receipts = self.receipts.lock().clone();
+        let _timer = (!receipts.iter().all(Receipt::is_on_disk)).then(|| observe::store(self, StoreUse::Sync));
         receipts.iter().try_for_each(Receipt::wait).map_err(|error| {
             let fate = match error {
                 witmoot_store::Error::InDoubt(_) => "the run's last writes may or may not have been saved: ",

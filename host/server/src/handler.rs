@@ -17,7 +17,7 @@ use crate::client::{Client, usable_name};
 use crate::documents::{self, Reader};
 use crate::sampling::ClientModel;
 use crate::surface::{OperationCall, ScriptCall, ToolCall, flat, in_tools, operation_of};
-use crate::{BoardOptions, Options, Surface, echo};
+use crate::{BoardOptions, Options, Surface, echo, trace};
 
 pub(crate) struct Handler {
     host: Host,
@@ -57,7 +57,7 @@ impl Handler {
             list_written: self.options.echo_thoughts,
             ..RunRequest::new(caller, call.mode, call.program)
         };
-        self.unless_stopped(self.host.run(request), context).await.unwrap_or_else(Reply::refusal)
+        self.for_tool(self.host.run(request), context).await.unwrap_or_else(Reply::refusal)
     }
 
     /// The blocks of text that the tool returns.
@@ -65,7 +65,7 @@ impl Handler {
         let client = self.client(context);
         let caller = client.caller(&self.options, None)?;
         let called = self.host.call_for(client.project, caller, call.operation, call.arguments);
-        let json = self.unless_stopped(called, context).await?.outcome.map_err(|failure| in_tools(&failure))?;
+        let json = self.for_tool(called, context).await?.outcome.map_err(|failure| in_tools(&failure))?;
         Ok(call.presentation.blocks(&json))
     }
 
@@ -77,9 +77,17 @@ impl Handler {
         let (caller, project) = self.reader(context)?;
         let call = flat::call(&self.host, &caller, &request.name, request.arguments.unwrap_or_default()).await?;
         let called = self.host.call_for(project, caller, call.operation.clone(), call.arguments);
-        let called = self.unless_stopped(called, context).await.map_err(str::to_owned);
+        let called = self.for_tool(called, context).await.map_err(str::to_owned);
         let outcome = called.and_then(|called| called.outcome.map_err(|failure| failure.to_string()));
         Ok(flat::present(&call.operation, outcome, self.host.limits().result))
+    }
+
+    async fn for_tool<T>(
+        &self,
+        run: impl Future<Output = T>,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<T, &'static str> {
+        self.unless_stopped(trace::request("tools/call", context, run), context).await
     }
 
     /// Dropping a run's future is what stops it.
@@ -221,7 +229,8 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         let name = self.options.surface.native_name(&request.name);
-        Ok(documents::prompt(&self.host, self.reader(&context)?, name, request.arguments).await?.into())
+        let prompt = documents::prompt(&self.host, self.reader(&context)?, name, request.arguments);
+        Ok(trace::request("prompts/get", &context, prompt).await?.into())
     }
 
     async fn list_resources(
@@ -246,7 +255,8 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let native_uri = self.options.surface.native_name(&request.uri);
-        Ok(documents::resource(&self.host, self.reader(&context)?, native_uri, &request.uri).await?.into())
+        let resource = documents::resource(&self.host, self.reader(&context)?, native_uri, &request.uri);
+        Ok(trace::request("resources/read", &context, resource).await?.into())
     }
 }
 

@@ -12,6 +12,7 @@ mod request_limit;
 mod sampling;
 mod stdio;
 mod surface;
+mod trace;
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 mod author;
 pub(crate) mod board;
 mod distribute;
+pub(crate) mod doctor;
 mod grant;
 pub(crate) mod import;
 pub(crate) mod javascript;

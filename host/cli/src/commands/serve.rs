@@ -8,6 +8,7 @@ use witmoot_server::{Options, Surface};
 
 use crate::http_setup::HttpArgs;
 use crate::site::{RunArgs, Site, variable};
+use crate::telemetry::LogArgs;
 use crate::terminal;
 
 #[derive(Args)]
@@ -17,6 +18,8 @@ pub(crate) struct McpArgs {
     surface: Surface,
     #[command(flatten)]
     run: RunArgs,
+    #[command(flatten)]
+    pub(crate) logs: LogArgs,
 }
 
 #[derive(Args)]
@@ -24,7 +27,7 @@ pub(crate) struct ServeArgs {
     #[command(flatten)]
     http: HttpArgs,
     #[command(flatten)]
-    mcp: McpArgs,
+    pub(crate) mcp: McpArgs,
 }
 
 pub(crate) fn stdio(site: &Site, args: McpArgs) -> Result<()> {

@@ -13,6 +13,7 @@ use super::{GuestPath, Level, Root};
 use crate::Failure;
 use crate::capability::Use;
 use crate::dispatch::Call;
+use crate::observe::{self, Denier};
 use crate::plugin::Plugin;
 use crate::run::Run;
 
@@ -74,6 +75,7 @@ impl View {
         match fault {
             Fault::Errno(errno) => Ok(errno),
             Fault::Refused(errno, why) => {
+                observe::denied(Denier::Files);
                 *self.refusal.lock() = Some(why);
                 Ok(errno)
             }

@@ -8,7 +8,6 @@ use http::StatusCode;
 use http::request::Parts;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
 use witmoot_runtime::{Failure, Host};
 
 use super::{Listener, Refusal, Visitor};
@@ -29,6 +28,7 @@ struct Window {
 
 /// Serves until SIGINT or SIGTERM.
 pub async fn serve_board_api(host: Host, listener: Listener) -> anyhow::Result<()> {
+    let shutdown = super::Shutdown::new(host.limits().drain)?;
     let whole = |operation: &'static str| {
         get(move |reader: Reader| async move { respond(reader.read(operation, json!({})).await) })
     };
@@ -41,7 +41,7 @@ pub async fn serve_board_api(host: Host, listener: Listener) -> anyhow::Result<(
         .route("/api/sessions", get(sessions))
         .fallback(async || (StatusCode::NOT_FOUND, NOT_FOUND))
         .with_state(host);
-    super::serve_until_stopped(routes, listener, CancellationToken::new()).await
+    super::serve_until_stopped(routes, listener, shutdown).await
 }
 
 async fn timeline(reader: Reader, window: Query<Window>) -> Response {

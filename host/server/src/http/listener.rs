@@ -3,9 +3,11 @@
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use tokio::net::TcpListener;
+use url::Url;
 use witmoot_runtime::sandbox::Level;
 use witmoot_runtime::{Host, Presented, Role, Standing};
 
@@ -13,8 +15,8 @@ use super::authority::Authority;
 use super::connections::Socket;
 use super::door::Door;
 use super::guard::{Guard, web_url};
-use super::oidc::Provider;
-use super::settings::{HttpSetup, duration};
+use super::oidc::{OidcSettings, Provider};
+use super::settings::{HttpSetup, ServerSettings, duration};
 use super::throttle::Throttle;
 use super::tls::Tls;
 use crate::Options;
@@ -37,15 +39,8 @@ pub async fn listen(host: &Host, options: Options, setup: HttpSetup) -> Result<L
     // A bad `--as` is reported now, to the operator, and not on every call.
     let operator = Client { name: Some("server".into()), ..Client::default() }.caller(&options, None);
     let operator = operator.map_err(Error::msg)?;
-    let address = address(&settings.listen)?;
+    let Checked { address, public_url, guard, tls, provider, idle_timeout } = Checked::new(&settings, oidc)?;
     let is_exposed = !address.ip().is_loopback();
-    let public_url = settings.public_url.as_deref().map(|url| {
-        web_url(url).with_context(|| format!("public-url: {url:?} is not a URL such as https://witmoot.example.com"))
-    });
-    let public_url = public_url.transpose()?;
-    let guard = Guard::new(&settings, public_url.as_ref(), is_exposed)?;
-    let (tls, provider) = (Tls::new(&settings)?, Provider::new(oidc)?);
-    let idle_timeout = duration("idle-timeout", &settings.idle_timeout)?;
 
     // The store's calls block, and a store in a database has a runtime of its own.
     let system = host.clone();
@@ -96,6 +91,41 @@ pub async fn listen(host: &Host, options: Options, setup: HttpSetup) -> Result<L
         guard: Arc::new(guard),
         door: Arc::new(door),
     })
+}
+
+/// What the settings come to, before any store or socket is touched.
+struct Checked {
+    address: SocketAddr,
+    public_url: Option<Url>,
+    guard: Guard,
+    tls: Option<Tls>,
+    provider: Option<Provider>,
+    idle_timeout: Duration,
+}
+
+impl Checked {
+    fn new(settings: &ServerSettings, oidc: OidcSettings) -> Result<Self> {
+        let address = address(&settings.listen)?;
+        let is_exposed = !address.ip().is_loopback();
+        let public_url = settings.public_url.as_deref().map(|url| {
+            web_url(url)
+                .with_context(|| format!("public-url: {url:?} is not a URL such as https://witmoot.example.com"))
+        });
+        let public_url = public_url.transpose()?;
+        let guard = Guard::new(settings, public_url.as_ref(), is_exposed)?;
+        let (tls, provider) = (Tls::new(settings)?, Provider::new(oidc)?);
+        let idle_timeout = duration("idle-timeout", &settings.idle_timeout)?;
+        Ok(Self { address, public_url, guard, tls, provider, idle_timeout })
+    }
+}
+
+impl HttpSetup {
+    /// Checks the settings as [`listen`] does. Returns whether it would refuse to start for want of a token.
+    pub fn needs_a_token(self) -> Result<bool> {
+        let Checked { address, guard, provider, .. } = Checked::new(&self.server, self.oidc)?;
+        let has_another_way = provider.is_some() || self.operator_token.is_some();
+        Ok((!address.ip().is_loopback() || guard.allows_any_host()) && !has_another_way)
+    }
 }
 
 fn address(listen: &str) -> Result<SocketAddr> {

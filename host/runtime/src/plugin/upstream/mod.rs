@@ -1,5 +1,6 @@
 //! The other MCP servers that the operator has added, as the system store keeps them.
 
+mod checkup;
 mod credentials;
 mod definition;
 mod keeper;
