@@ -12,7 +12,7 @@ use super::source::Source;
 use super::{Plugins, Registry};
 
 /// For plugins that will be built in.
-const RESERVED_NAMES: [&str; 2] = ["agent", "memory"];
+const RESERVED_NAMES: [&str; 1] = ["agent"];
 
 /// What installing a package would change.
 #[derive(Clone, Debug, Default, PartialEq)]
