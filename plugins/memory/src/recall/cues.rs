@@ -9,7 +9,7 @@ use witmoot_sdk::rank;
 /// One ranking takes this many words. Dates and links get a part, and the query's own words the rest.
 const MOST: usize = 64;
 const MOST_DATES: usize = 24;
-const MOST_LINKS: usize = 20;
+const MOST_LINKS: usize = 16;
 
 pub(super) struct Cues {
     pub all: Vec<Cue>,
@@ -19,13 +19,11 @@ pub(super) struct Cues {
 
 pub(super) struct Cue {
     pub kind: Kind,
-    /// What the text index is asked for.
+    /// What the text index is asked for. A memory must have all of its words.
     pub text: String,
-    /// How many cues just before this one a memory must also have, as with the words of one name.
-    pub with_previous: usize,
     /// From 0 to 1.
     pub strength: f64,
-    /// How a hit's reasons name it. Empty if it counts only as part of a later cue.
+    /// How a hit's reasons name it.
     pub shown: String,
 }
 
@@ -42,7 +40,6 @@ impl Cues {
         let date = |sought: dates::Sought| Cue {
             kind: Kind::Date,
             text: sought.mark,
-            with_previous: 0,
             strength: sought.strength,
             shown: sought.period,
         };
@@ -61,13 +58,8 @@ impl Cues {
             Err(error) => notes.push(format!("The knowledge graph was left out: {}", error.message)),
         }
         best.truncate(MOST - all.len());
-        let word = |text: String| Cue {
-            kind: Kind::Word,
-            strength: words::substance(&text),
-            shown: text.clone(),
-            text,
-            with_previous: 0,
-        };
+        let word =
+            |text: String| Cue { kind: Kind::Word, strength: words::substance(&text), shown: text.clone(), text };
         all.extend(best.into_iter().map(word));
         Self { all, telling }
     }
@@ -82,9 +74,8 @@ impl Cues {
 
     /// Those of a kind whose bits are set.
     pub(super) fn among(&self, bits: u64, kind: Kind) -> impl Iterator<Item = &Cue> {
-        let is_met = move |last: usize, cue: &Cue| (last - cue.with_previous..=last).all(|bit| bits >> bit & 1 == 1);
-        let met = self.all.iter().enumerate().filter(move |(bit, cue)| cue.kind == kind && is_met(*bit, cue));
-        met.map(|(_, cue)| cue).filter(|cue| !cue.shown.is_empty())
+        let met = self.all.iter().enumerate().filter(move |(bit, cue)| cue.kind == kind && bits >> bit & 1 == 1);
+        met.map(|(_, cue)| cue)
     }
 
     pub(super) fn strongest(&self, bits: u64, kind: Kind) -> Option<&Cue> {
