@@ -76,6 +76,9 @@ pub struct Permissions {
     /// Calling the tools of other MCP servers. Only the bridge to them can have it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub upstream: bool,
+    /// Erasing its own records for any caller who may write, and not only for an operator.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub erase: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]

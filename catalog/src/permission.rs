@@ -31,6 +31,7 @@ pub enum Permission {
     Embed,
     Jobs,
     Upstream,
+    Erase,
 }
 
 impl Description {
@@ -48,6 +49,7 @@ impl Description {
             embed,
             jobs,
             upstream,
+            erase,
         } = &self.manifest.permissions;
         let mut all = Vec::new();
         all.extend(files.is_some().then_some(Permission::ReadFiles));
@@ -77,6 +79,7 @@ impl Description {
         all.extend(embed.then_some(Permission::Embed));
         all.extend(jobs.then_some(Permission::Jobs));
         all.extend(upstream.then_some(Permission::Upstream));
+        all.extend(erase.then_some(Permission::Erase));
         all
     }
 }
@@ -103,6 +106,7 @@ impl fmt::Display for Permission {
             Self::Embed => f.write_str("have text turned into vectors, by your model or endpoint"),
             Self::Jobs => f.write_str("go on working in the background, with its caller's rights"),
             Self::Upstream => f.write_str("call the MCP servers that you add, which run outside the sandbox"),
+            Self::Erase => f.write_str("erase the text of its own records for good, for any caller who may write"),
             Self::Git => f.write_str("read the project's git history, and write git notes"),
             Self::Signing => f.write_str("sign with keys that the host makes for it"),
             Self::Records => f.write_str("keep records of its own"),

@@ -35,7 +35,7 @@ async function ask(memory, model, user, { turns, questions }) {
   const shares = [];
   for (const { question, evidence } of questions) {
     const recalled = await memory("recall", { query: question, key: { user }, limit: 10 });
-    assert.equal(recalled.model, model, recalled.note);
+    assert.ok(model ? recalled.model?.endsWith(model) : recalled.model === null, recalled.note);
     const places = evidence.map((turn) => recalled.memories.findIndex(({ id }) => id === idOfTurn.get(turn)));
     const within = (top) => places.filter((place) => place >= 0 && place < top).length / places.length;
     shares.push({ five: within(5), ten: within(10) });

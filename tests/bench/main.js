@@ -1,16 +1,18 @@
-// Prints the speed targets as a Markdown table. Usage: ./just bench [NAME...]
+// Prints the speed targets as a Markdown table. Usage: ./just bench [NAME...] [--locomo FILE]
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
+import { parseArgs } from "node:util";
 import { boardRows } from "./board.js";
 import { embeddingRows } from "./embedding.js";
 import { hubRows } from "./hub.js";
 import { knowledgeRows } from "./knowledge.js";
 import { loadRows } from "./load.js";
+import { reportLocomo } from "./locomo.js";
 import { postgresRows } from "./postgres.js";
 import { kernelRows } from "./rows.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [...kernelRows, ...knowledgeRows, ...hubRows, ...boardRows, ...embeddingRows, ...loadRows, ...postgresRows];
-const names = process.argv.slice(2);
+const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows].flat();
+const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {
   console.error(`There is no benchmark "${unknown}". Choose from: ${rows.map((row) => row.name).join(", ")}`);
@@ -19,6 +21,11 @@ if (unknown !== undefined) {
 
 const figure = (value, unit) => `${Number(value.toPrecision(3))} ${unit}`;
 const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+
+if (values.locomo !== undefined) {
+  await reportLocomo(values.locomo, printRow);
+  if (names.length === 0) process.exit(0);
+}
 
 console.log(`${availableParallelism()} × ${cpus()[0].model}, ${type()} ${release()}, Node ${process.version}`);
 console.log(`Load average at the start: ${loadavg()[0].toFixed(2)}. Figures are medians.\n`);

@@ -25,6 +25,7 @@ mod javascript;
 mod knowledge;
 mod ledger;
 mod limits;
+mod memory;
 mod model_server;
 mod models;
 mod network;

@@ -142,7 +142,10 @@ impl Call {
             Use::Rank if self.place.scope.as_ref().is_some_and(|scope| scope.writes()) => {
                 "nothing can be ranked or embedded inside a write or a batch, which would hold up every other".into()
             }
-            Use::Erase if self.run.caller.role() < Role::Operator => {
+            Use::Erase if permissions.erase && self.run.caller.role() == Role::Reader => {
+                "a reader cannot erase records; that takes `--role agent`".into()
+            }
+            Use::Erase if !permissions.erase && self.run.caller.role() < Role::Operator => {
                 "only an operator can erase records; that takes `--role operator`".into()
             }
             Use::Erase if operation.kind != Kind::Waits => {
