@@ -1,6 +1,7 @@
 //! `import`. It finds another product's data and cuts it up. What the data means is for the plugins to say.
 
 mod blackboard;
+mod fourtorm;
 mod graph;
 mod hub;
 mod layout;
@@ -46,6 +47,15 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Import 4torm's agents and skills into this project
+    #[command(name = "4torm")]
+    Fourtorm {
+        /// Its folder, or the data folder in it, which is only read
+        dir: PathBuf,
+        /// Print the report as JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Verify a board of Octopus Blackboard, and import all of it into this project
     Blackboard {
         /// Its folder, which is only read [default: OCTOBOARD_DIR, else the nearest .octoboard]
@@ -63,6 +73,7 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
     match command {
         Command::Thoughtbox { dir, json } => thoughtbox(site, dir, json),
         Command::McpMemory { file, json } => mcp_memory(site, &file, json),
+        Command::Fourtorm { dir, json } => fourtorm::run(site, &dir, json),
         Command::Blackboard { dir, board, json } => blackboard::run(site, dir, board.as_deref(), json),
     }
 }

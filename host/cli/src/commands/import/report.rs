@@ -18,6 +18,7 @@ pub(super) enum Part {
     Knowledge,
     Notebook,
     Board,
+    Agent,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -51,6 +52,7 @@ impl Part {
             Self::Knowledge => "knowledge",
             Self::Notebook => "notebook",
             Self::Board => "board",
+            Self::Agent => "agent",
         }
     }
 
@@ -65,6 +67,7 @@ impl Part {
             Self::Knowledge => "Knowledge graph",
             Self::Notebook => "Notebooks",
             Self::Board => "Board",
+            Self::Agent => "Agents, skills and their files",
         }
     }
 }

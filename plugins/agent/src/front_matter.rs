@@ -1,0 +1,30 @@
+//! The YAML at the top of a SKILL.md, as Agent Skills defines it.
+
+use yaml_rust2::YamlLoader;
+
+#[derive(Default)]
+pub(crate) struct FrontMatter {
+    pub(crate) name: Option<String>,
+    pub(crate) description: Option<String>,
+}
+
+/// The front matter, if there is any, and the text after it.
+pub(crate) fn split(text: &str) -> (FrontMatter, &str) {
+    let Some((yaml, body)) = fenced(text) else { return (FrontMatter::default(), text) };
+    let parsed = YamlLoader::load_from_str(yaml).ok().and_then(|documents| documents.into_iter().next());
+    let field = |name: &str| {
+        // Many skills have a colon in a description that is not quoted, which YAML refuses.
+        let on_its_line = || yaml.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+        let value = parsed.as_ref().map_or_else(on_its_line, |parsed| parsed[name].as_str());
+        value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    };
+    (FrontMatter { name: field("name"), description: field("description") }, body)
+}
+
+fn fenced(text: &str) -> Option<(&str, &str)> {
+    let (fence, rest) = text.split_once('\n')?;
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let length: usize = rest.split_inclusive('\n').take_while(|line| !is_fence(line)).map(str::len).sum();
+    let (yaml, after) = rest.split_at(length);
+    (is_fence(fence) && !after.is_empty()).then(|| (yaml, after.split_once('\n').map_or("", |(_, body)| body)))
+}
