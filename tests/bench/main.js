@@ -1,6 +1,7 @@
 // Prints the speed targets as a Markdown table. Usage: ./just bench [NAME...] [--locomo FILE]
 import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { parseArgs } from "node:util";
+import { agentRows } from "./agents.js";
 import { boardRows } from "./board.js";
 import { embeddingRows } from "./embedding.js";
 import { hubRows } from "./hub.js";
@@ -11,7 +12,7 @@ import { postgresRows } from "./postgres.js";
 import { kernelRows } from "./rows.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows].flat();
+const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

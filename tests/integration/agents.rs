@@ -6,9 +6,13 @@ mod handing_off;
 mod history;
 mod importing;
 mod managing;
+mod meetings;
 mod rights;
+mod schedules;
 mod skills;
+mod studios;
 mod turns;
+mod workflows;
 
 use std::process::{Child, Stdio};
 

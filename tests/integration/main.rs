@@ -1,5 +1,6 @@
 //! Drives the real `witmoot` binary. `./just test` builds the components that some of these install.
 
+mod agents;
 mod authoring;
 mod board;
 mod board_capture;

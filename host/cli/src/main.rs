@@ -89,6 +89,9 @@ enum Command {
     /// List or cancel the calls that plugins have scheduled
     #[command(subcommand)]
     Job(job::Command),
+    /// Add, list and remove the skills that resident agents can load
+    #[command(subcommand)]
+    Skill(commands::skill::Command),
     /// Bring in the data of Thoughtbox or of the MCP memory server
     #[command(subcommand)]
     Import(import::Command),
@@ -150,6 +153,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Model(command) => model::run(&site, command)?,
         Command::Provider(command) => provider::run(&site, command)?,
         Command::Job(command) => job::run(&site, command)?,
+        Command::Skill(command) => commands::skill::run(&site, command)?,
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,
         Command::Store(command) => commands::store::run(&site, command)?,

@@ -16,6 +16,7 @@ pub(crate) mod provider;
 pub(crate) mod run;
 pub(crate) mod secret;
 pub(crate) mod serve;
+pub(crate) mod skill;
 pub(crate) mod store;
 mod timeline;
 pub(crate) mod token;

@@ -24,8 +24,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::access::{Identity, Listing, Opened, Opening};
 pub(crate) use self::file::{OpenFile, Position};
 pub(crate) use self::path::{GuestPath, Root};
-pub(crate) use self::process::{Process, tree};
 pub use self::process::confiner;
+pub(crate) use self::process::{Process, tree};
 pub use self::view::quote;
 pub(crate) use self::view::{Fault, View};
 
