@@ -6,13 +6,10 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use witmoot_catalog::{Description, Permission, fold};
 
+use super::Registry;
 use super::install::Offer;
 use super::registry::Slot;
 use super::source::Source;
-use super::{Plugins, Registry};
-
-/// For plugins that will be built in.
-const RESERVED_NAMES: [&str; 1] = ["agent"];
 
 /// What installing a package would change.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,13 +21,6 @@ pub struct Review {
     pub dropped: Vec<Permission>,
     /// Other reasons to ask, each a sentence.
     pub cautions: Vec<String>,
-}
-
-impl Plugins<'_> {
-    /// Whether a built-in plugin will have this name.
-    pub fn is_reserved(name: &str) -> bool {
-        RESERVED_NAMES.contains(&&*fold(name))
-    }
 }
 
 impl Review {
@@ -85,9 +75,6 @@ fn check_name(registry: &Registry, name: &str, publisher: Option<&str>) -> Resul
         }
         Some(slot) if slot.record.name != name => {
             bail!("the name `{name}` is too like that of the installed `{}`; rename one", slot.record.name)
-        }
-        None if Plugins::is_reserved(name) => {
-            bail!("the name `{name}` is reserved for a built-in plugin; rename this one")
         }
         _ => {}
     }

@@ -10,7 +10,6 @@ use anyhow::{Result, ensure};
 use clap::{Subcommand, ValueEnum};
 use witmoot_authoring::{Language, Project};
 use witmoot_catalog::fold;
-use witmoot_runtime::Plugins;
 
 use self::package::Packed;
 use crate::input;
@@ -88,7 +87,7 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
 }
 
 fn new(name: &str, lang: Lang, dir: &Path) -> Result<()> {
-    let is_taken = Plugins::is_reserved(name) || BUILT_IN.iter().any(|plugin| fold(plugin.name) == fold(name));
+    let is_taken = BUILT_IN.iter().any(|plugin| fold(plugin.name) == fold(name));
     ensure!(!is_taken, "the name `{name}` is reserved for a built-in plugin; choose another");
     let language = match lang {
         Lang::Rust => Language::Rust,
