@@ -60,7 +60,9 @@ async function withServer(home, work) {
 
 export async function manyClients(subjects, { clients = 256, each = 20, rounds = 6 } = {}) {
   const home = subjects.home();
-  let thoughts = 0;
+  // The first thought may have to wait for the compiler, which is not what is measured.
+  subjects.command(home, ["exec", "-e", `tb.thought.forward({ content: "${thoughtText}" })`]);
+  let thoughts = 1;
   const times = await withServer(home, async (open) => {
     const all = await Promise.all(Array.from({ length: clients }, (_, number) => open(`client-${number}`)));
     const fromAll = (work) => async () => {
