@@ -113,7 +113,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    const NAMES: [&str; 15] = [
+    const NAMES: [&str; 16] = [
         "time",
         "write-time",
         "job-time",

@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use clap::{Subcommand, ValueEnum};
 use witmoot_authoring::{Language, Project};
 use witmoot_catalog::fold;
+use witmoot_runtime::Plugins;
 
 use self::package::Packed;
 use crate::input;
