@@ -24,7 +24,11 @@ test("the official client finds the provider from the challenge, and gets in wit
   const { home, issuer, server } = await start(t, `scopes = ["witmoot"]`);
   const client = new Client({ name: "official-client", version: "1" });
   home.atEnd(() => client.close());
-  const authProvider = new ClientCredentialsProvider({ clientId: "robot", clientSecret: "made-up" });
+  const authProvider = new ClientCredentialsProvider({
+    clientId: "robot",
+    clientSecret: "made-up",
+    expectedIssuer: issuer.url,
+  });
   await client.connect(new StreamableHTTPClientTransport(server.url, { authProvider }));
   const { result } = replyOf(await client.callTool({ name: "witmoot_execute", arguments: { code: write } }));
   assert.equal(result.author, "oidc:robot");

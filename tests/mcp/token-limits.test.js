@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { descriptions } from "../../sdk/js/thoughtbox/descriptions.js";
 import { Home } from "./support/home.js";
 import { guest, root } from "./support/paths.js";
 import { createToken, outcomeOf, wireWith } from "./support/tokens.js";
@@ -97,6 +98,11 @@ for (const surface of ["code", "thoughtbox"]) {
       const offered = await search("Object.entries(catalog.operations).map(([it, ops]) => [it, Object.keys(ops)])");
       const spaces = offered.filter(([, operations]) => operations.length).map(([space]) => space);
       assert.deepEqual(spaces, ["session"]);
+      const code = `${JSON.stringify(Object.keys(descriptions))}.map((it) => Object.keys(catalog.operations[it]).length)`;
+      assert.deepEqual(
+        (await (await bearerOf(home, server, "full")).call(tool, { code })).result,
+        Object.values(descriptions).map((methods) => Object.keys(methods).length),
+      );
     }
   });
 }
@@ -114,6 +120,17 @@ test("the board's tool list is cut down to the token, and a tool that is left ou
   for (const wire of [reader, narrow]) {
     const { isError, content } = await wire.result("tools/call", { name: "board_note", arguments: { text: "Hi" } });
     assert.ok(isError && content[0].text.includes("denied"));
+  }
+});
+
+test("the flat surface lists and calls only what the token may", async (t) => {
+  const home = new Home(t);
+  const wire = await bearerOf(home, await home.serve(["--surface", "flat"]), "ada", "--role reader --allow vars.*");
+  assert.deepEqual(column((await wire.result("tools/list")).tools, "name").sort(), ["vars_get", "vars_list"]);
+  assert.ok(!(await wire.result("tools/call", { name: "vars_list" })).isError);
+  for (const name of ["vars_delete", "thought_session_list"]) {
+    const { error, result } = await wire.request("tools/call", { name });
+    assert.match(error?.message ?? result.content[0].text, /there is no tool|denied/);
   }
 });
 

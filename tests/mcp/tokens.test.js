@@ -82,7 +82,8 @@ test("tokens take effect at once on running servers, and revoking the last does 
   const refusal = await knock(wireWith(servers[0], second));
   assert.match(refusal.reason, /revoked/);
   assert.equal(refusal.headers["www-authenticate"], `Bearer realm="witmoot", error="invalid_token"`);
-  await home.run("verify");
+  await home.run("verify", "--system");
+  assert.equal(JSON.stringify(await home.timeline("--system")).match(/token\.(create|revoke)/g).length, 3);
 });
 
 test("a token expires, and frees its name", async (t) => {
@@ -109,7 +110,7 @@ test("a system store that cannot be read lets nobody in", async (t) => {
     await createToken(home, "ada");
     const store = filesIn(join(home.env.WITMOOT_HOME, "system")).find((file) => /\.(db|sqlite3?)$/.test(file));
     writeFileSync(store, damage);
-    await assert.rejects(home.run("serve", "--listen", "127.0.0.1:0"), { stderr: /cannot read the tokens/ });
+    await assert.rejects(home.run("serve", "--listen", "127.0.0.1:0"), { stderr: /home\/system.*witmoot restore/ });
     if (!damage) continue;
 
     const server = await other.serve();

@@ -2,7 +2,7 @@
 
 import { catalog } from "../catalog.js";
 import { custom } from "../inspect.js";
-import { choices, descriptions } from "./descriptions.js";
+import { choices, descriptions, mainOperations } from "./descriptions.js";
 
 /**
  * @param {string} name In camelCase.
@@ -38,8 +38,10 @@ function schemaOf(list) {
 function operations() {
   /** @type {Record<string, Record<string, object>>} */
   const modules = Object.create(null);
+  const shown = new Set(catalog.operations.map((/** @type {any} */ { name }) => name));
   for (const [module, methods] of Object.entries(descriptions)) {
     for (const [method, [category, list, description]] of Object.entries(methods)) {
+      if (!shown.has(mainOperations[module][method])) continue;
       const call = module === "thought" ? "tb.thought" : `tb.${module}.${method}`;
       const entry = { title: titleOf(method), description, category, inputSchema: schemaOf(list), call };
       (modules[module] ??= {})[catalogName(module, method)] = entry;

@@ -57,7 +57,7 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     let (host, operator) = (site.start(&RunArgs::default())?, site.caller(Role::Operator)?);
     let system = host.0.plugins(&operator);
     match command {
-        Command::Create(args) => create(&host.0.operation_names(&operator)?, &system, site.named_project.clone(), args),
+        Command::Create(args) => create(&host.0.operation_names(&operator)?, &system, site, args),
         Command::List { json } => list(&system.tokens()?, json),
         Command::Revoke { name } => Ok(say(&match system.revoke_token(&name)? {
             true => format!("Revoked the token {name}"),
@@ -66,10 +66,10 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     }
 }
 
-fn create(operations: &[String], system: &Plugins, project: Option<String>, args: CreateArgs) -> Result<()> {
+fn create(operations: &[String], system: &Plugins, site: &Site, args: CreateArgs) -> Result<()> {
     let CreateArgs { name, role, sandbox, allow, expires, replace } = args;
     let allow: Vec<String> = allow.iter().map(|pattern| pattern.trim().to_owned()).collect();
-    let is_first = system.tokens()?.is_empty();
+    let (is_first, project) = (system.tokens()?.is_empty(), site.named_project.clone());
     let terms = Terms { name, role, project, sandbox, allow: Some(allow).filter(|allow| !allow.is_empty()) };
     let (secret, token) = system.create_token(terms, expires, replace)?;
 
@@ -77,6 +77,12 @@ fn create(operations: &[String], system: &Plugins, project: Option<String>, args
     let place = project.as_ref().map_or("every project".into(), |project| format!("the project {project}"));
     let end = token.expires_at.map(|end| format!(", until {}", time(end))).unwrap_or_default();
     note(&format!("Created the token {name}: {role} in {place}, sandbox {sandbox}{end}."));
+    // A repository's project is not called quite as its folder is.
+    if let Some(project) = project.as_ref().and_then(|name| site.home.project(name).ok())
+        && matches!(site.home.has_store(&project), Ok(false))
+    {
+        note(&format!("The project {} is new; `witmoot project list` names those that there are.", project.name));
+    }
     for pattern in allow.iter().flatten() {
         if !operations.iter().map(String::as_str).chain([METRICS]).any(|name| matches_pattern(pattern, name)) {
             note(&format!(

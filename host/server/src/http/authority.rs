@@ -1,11 +1,15 @@
 //! Whose token a request bears, and whether it needs one.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
 use witmoot_runtime::{Credential, Failure, Host, Presented, Standing};
 
 use super::oidc::Provider;
@@ -14,6 +18,8 @@ use super::rights::Rights;
 
 /// Anyone can make us look for a token, so look-ups get only so many threads and connections.
 const MAX_LOOK_UPS: usize = 8;
+const PATIENCE: Duration = Duration::from_secs(15);
+const WARN_EVERY: Duration = Duration::from_secs(10);
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 pub(super) struct Authority {
@@ -21,12 +27,14 @@ pub(super) struct Authority {
     pub provider: Option<Provider>,
     /// It never goes back, whatever becomes of the system store.
     needs_tokens: AtomicBool,
-    look_ups: Semaphore,
+    look_ups: Arc<Semaphore>,
+    warned_at: Mutex<Option<Instant>>,
 }
 
 impl Authority {
     pub(super) fn new(host: Host, provider: Option<Provider>, needs_tokens: bool) -> Self {
-        Self { host, provider, needs_tokens: needs_tokens.into(), look_ups: Semaphore::new(MAX_LOOK_UPS) }
+        let look_ups = Arc::new(Semaphore::new(MAX_LOOK_UPS));
+        Self { host, provider, needs_tokens: needs_tokens.into(), look_ups, warned_at: Mutex::default() }
     }
 
     /// `None` while nobody needs a token.
@@ -60,9 +68,9 @@ impl Authority {
     pub(super) async fn revocation(&self, credential: Option<&Credential>) -> Refusal {
         let Some(credential) = credential else { return std::future::pending().await };
         loop {
-            tokio::time::sleep(LOOK_EVERY).await;
-            if let Err(refusal) = self.check_unrevoked(credential).await {
-                return refusal;
+            sleep(LOOK_EVERY).await;
+            if matches!(self.is_revoked(credential).await, Ok(true)) {
+                return revoked();
             }
         }
     }
@@ -70,35 +78,51 @@ impl Authority {
     /// Resolves when a stream must end.
     pub(super) async fn lapse(&self, credential: Option<&Credential>) {
         loop {
-            tokio::time::sleep(LOOK_EVERY).await;
+            sleep(LOOK_EVERY).await;
             if !self.holds(credential).await {
                 return;
             }
         }
     }
 
-    /// Whether what let a request in would still do so.
+    /// Whether what let a request in would still do so. While the store cannot say, this waits.
     pub(super) async fn holds(&self, credential: Option<&Credential>) -> bool {
-        let Some(credential) = credential else { return matches!(self.identify(&HeaderMap::new()).await, Ok(None)) };
-        !credential.has_expired() && self.check_unrevoked(credential).await.is_ok()
+        loop {
+            let has_lapsed = match credential {
+                Some(credential) if credential.has_expired() => Ok(true),
+                Some(credential) => self.is_revoked(credential).await,
+                None => self.ask(|host| Ok(!matches!(host.look_up_token(None)?, Presented::NoTokensExist))).await,
+            };
+            match has_lapsed {
+                Ok(has_lapsed) => return !has_lapsed,
+                Err(_) => sleep(LOOK_EVERY).await,
+            }
+        }
     }
 
-    async fn check_unrevoked(&self, credential: &Credential) -> Result<(), Refusal> {
+    async fn is_revoked(&self, credential: &Credential) -> Result<bool, Refusal> {
         let credential = credential.clone();
-        if self.ask(move |host| host.is_revoked(&credential)).await? { Err(revoked()) } else { Ok(()) }
+        self.ask(move |host| host.is_revoked(&credential)).await
     }
 
     async fn ask<T: Send + 'static>(
         &self,
         question: impl FnOnce(&Host) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Refusal> {
-        let (host, _turn) = (self.host.clone(), self.look_ups.acquire().await);
-        let answer = tokio::task::spawn_blocking(move || question(&host)).await;
-        let answer = answer.map_err(|crash| crash.to_string()).and_then(|answer| answer.map_err(|it| it.message));
+        let answer = timeout(PATIENCE, async {
+            let (host, turn) = (self.host.clone(), self.look_ups.clone().acquire_owned().await);
+            let answer = spawn_blocking(move || (question(&host), turn).0).await;
+            answer.map_err(|crash| crash.to_string())?.map_err(|failure| failure.message)
+        });
+        let answer = answer.await.unwrap_or_else(|_| Err("cannot read the tokens: the store does not answer".into()));
         answer.map_err(|why| {
             // It may name files and hosts, which a stranger has no business with.
-            tracing::warn!("{why}");
-            Refusal::unavailable("the store cannot be read, so no token can be checked; try again shortly")
+            let mut warned_at = self.warned_at.lock();
+            if warned_at.is_none_or(|time| time.elapsed() > WARN_EVERY) {
+                *warned_at = Some(Instant::now());
+                tracing::warn!("{why}");
+            }
+            Refusal::unavailable("the store cannot be reached or read, so no token can be checked; try again shortly")
         })
     }
 }

@@ -68,8 +68,7 @@ pub(super) async fn admit(State(door): State<Arc<Door>>, request: Request, next:
         biased;
         response = next.run(Request::from_parts(head, body)) => response,
         refusal = door.authority.revocation(credential.as_ref()) => {
-            let challenge = (refusal.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, discovery::REVOKED)]);
-            return (challenge, refusal).into_response();
+            return ([(WWW_AUTHENTICATE, discovery::REVOKED)], refusal).into_response();
         }
     };
     let is_stream = response.body().size_hint().exact().is_none();
