@@ -24,11 +24,10 @@ use super::discovery;
 use super::refusal::Refusal;
 use super::rights::Rights;
 use super::throttle::{Throttle, Turn, Who};
-use super::visitor::Pass;
+use super::visitor::{Pass, claimed_name};
 use crate::Options;
 use crate::client::Client;
 
-const AGENT_HEADER: &str = "x-witmoot-agent";
 const CHUNKS_PER_CHECK: usize = 256;
 
 pub(super) struct Door {
@@ -78,11 +77,9 @@ pub(super) async fn admit(State(door): State<Arc<Door>>, request: Request, next:
 impl Door {
     async fn examine(self: &Arc<Self>, head: &Parts) -> Result<(Pass, Option<Turn>), Refusal> {
         let rights = self.authority.identify(&head.headers).await?;
-        // A client's configuration leaves the header empty when the variable behind it is not set.
-        let agent = head.headers.get(AGENT_HEADER).map(|agent| agent.as_bytes()).filter(|agent| !agent.is_empty());
         let turn = self.throttle.enter(match &rights {
             Some(rights) => Who::Proved(rights.identity.clone()),
-            None => Who::Claimed(agent.unwrap_or_default().to_vec()),
+            None => Who::Claimed(claimed_name(head).unwrap_or_default().to_vec()),
         })?;
         let Query(Parameters { project }) = Query::try_from_uri(&head.uri)
             .map_err(|error| Refusal::bad_request(format!("give `?project=NAME` once: {}", error.body_text())))?;
@@ -92,11 +89,7 @@ impl Door {
                 let project = rights.project(project, &self.own_project)?;
                 Client { proved: Some(self.caller(rights, project.is_none())?), project, ..Client::default() }
             }
-            None => {
-                let agent = agent.map(|agent| str::from_utf8(agent).map(str::to_owned)).transpose();
-                let agent = agent.map_err(|_| Refusal::bad_request("the X-Witmoot-Agent header must be UTF-8 text"))?;
-                Client { agent, project, ..Client::default() }
-            }
+            None => Client { project, ..Client::default() },
         };
         Ok((Pass { client, spans_projects, door: self.clone() }, turn))
     }

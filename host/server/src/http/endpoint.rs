@@ -91,7 +91,7 @@ pub(super) async fn post(State(endpoint): State<Arc<Endpoint>>, pass: Pass, requ
     };
     let message: Message = serde_json::from_slice(&body).unwrap_or_default();
     let session = head.headers.get(SESSION_HEADER).and_then(|id| id.to_str().ok());
-    let client = match client(&head, pass.client, session) {
+    let client = match client(&head, &pass, session) {
         Ok(client) => client,
         Err(reason) => return refusal(StatusCode::BAD_REQUEST, reason, message.id),
     };
@@ -149,12 +149,12 @@ async fn read_body(mut body: Body, limit: RequestLimit, patience: Duration) -> R
     if size > limit.bytes { Err((StatusCode::PAYLOAD_TOO_LARGE, limit.refusal())) } else { Ok(bytes) }
 }
 
-fn client(head: &Parts, admitted: Client, session: Option<&str>) -> Result<Client, String> {
+fn client(head: &Parts, pass: &Pass, session: Option<&str>) -> Result<Client, String> {
     // A misspelt parameter would otherwise send the client's work to the wrong project.
     Query::<Parameters>::try_from_uri(&head.uri)
         .map_err(|error| format!("the URL takes only `?project=NAME`: {}", error.body_text()))?;
     let (name, label) = session.and_then(Session::read).map(|session| (session.client_name, session.label)).unzip();
-    Ok(Client { name: name.flatten(), label, ..admitted })
+    Ok(Client { name: name.flatten(), label, ..pass.named_client(head)? })
 }
 
 fn refusal(status: StatusCode, reason: String, id: Option<RequestId>) -> Response {
