@@ -90,8 +90,13 @@ impl Token {
     }
 }
 
-/// These read the system store, so they may block.
 impl Host {
+    /// Never blocks, and so spares a server with no system store a thread for each request. False proves nothing.
+    pub fn surely_has_no_tokens(&self) -> bool {
+        self.0.home.database().is_none() && matches!(self.0.home.system().dir.try_exists(), Ok(false))
+    }
+
+    /// This and what follows read the system store, so they may block.
     pub fn look_up_token(&self, secret: Option<&str>) -> Result<Presented, Failure> {
         let digest = secret.map(|secret| witmoot_catalog::digest(secret.as_bytes()));
         let presented = self.0.read_system(|records| {

@@ -42,6 +42,8 @@ impl Authority {
         let (secret, needs_tokens) = (bearer(headers), self.needs_tokens.load(Ordering::Relaxed));
         if needs_tokens && secret.is_none() {
             return Err(Refusal::no_token());
+        } else if !needs_tokens && self.host.surely_has_no_tokens() {
+            return Ok(None);
         }
         let sought = secret.map(str::to_owned);
         let presented = self.ask(move |host| host.look_up_token(sought.as_deref())).await?;
