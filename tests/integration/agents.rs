@@ -39,14 +39,19 @@ impl Office {
 
     fn around(model: ModelServer) -> Self {
         let witmoot = Witmoot::new().with("WITMOOT_MODELS_AT_ONCE", "8").with("WITMOOT_MODELS_RETRIES", "0");
-        let witmoot = witmoot.with_provider("fake", &model);
-        Self { host: serve(&witmoot), witmoot, model }
+        // Otherwise a command that is slow to end may take a job from the server, and leave it half done.
+        let witmoot = witmoot.with("WITMOOT_JOBS_RUN", "false").with_provider("fake", &model);
+        Self { host: serve(&witmoot, &[]), witmoot, model }
     }
 
     fn crash_and_restart(&mut self) {
+        self.restart_with(&[]);
+    }
+
+    fn restart_with(&mut self, flags: &[&str]) {
         self.host.kill().unwrap();
         self.host.wait().unwrap();
-        self.host = serve(&self.witmoot);
+        self.host = serve(&self.witmoot, flags);
     }
 
     #[track_caller]
@@ -119,8 +124,9 @@ impl Drop for Office {
     }
 }
 
-fn serve(witmoot: &Witmoot) -> Child {
-    witmoot.command(&["serve", "--listen", "127.0.0.1:0"]).stderr(Stdio::null()).spawn().unwrap()
+fn serve(witmoot: &Witmoot, flags: &[&str]) -> Child {
+    let mut command = witmoot.command(&["serve", "--listen", "127.0.0.1:0"]);
+    command.args(flags).env("WITMOOT_JOBS_RUN", "true").stderr(Stdio::null()).spawn().unwrap()
 }
 
 #[track_caller]

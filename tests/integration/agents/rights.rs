@@ -31,9 +31,7 @@ fn an_agent_has_no_more_rights_than_its_creator_its_last_editor_or_its_caller() 
         let flags = ["--sandbox", sandbox, "--as", name, "--project-root", root.to_str().unwrap()];
         office.witmoot.json(&[&["call", operation, &arguments.to_string()][..], &flags].concat())
     };
-    office.host.kill().and_then(|()| office.host.wait()).unwrap();
-    let serve = ["serve", "--listen", "127.0.0.1:0", "--project-root", root.to_str().unwrap()];
-    office.host = office.witmoot.command(&serve).stderr(std::process::Stdio::null()).spawn().unwrap();
+    office.restart_with(&["--project-root", root.to_str().unwrap()]);
     let sees_project = |agent: &str, sandbox: &str| {
         let started = as_user(&office, sandbox, "caller", "agent.chat", json!({"agent": agent, "message": ROOTS}));
         let roots = office.reply(text(&started["runId"]));
