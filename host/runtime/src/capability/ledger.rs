@@ -12,6 +12,8 @@ use crate::failure::{code, excerpt};
 const MAX_PERSONA_CHARS: usize = 256;
 /// Another process's commit sends no signal, so a wait looks. One look reads one row.
 const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// The pause grows from this, so that a short wait is not mostly pause.
+const FIRST_LOOK: Duration = Duration::from_millis(1);
 const ENTRIES_PER_LOOK: u32 = 64;
 
 // Outside a transaction there is no entry to describe, so the first three do nothing there.
@@ -92,7 +94,8 @@ async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u
     call.may(Use::Wait)?;
     call.run.sync()?;
     let own = format!("{}/", call.target.plugin.name());
-    let give_up_at = Instant::now() + timeout.min(call.run.time_to_spare());
+    let began = Instant::now();
+    let give_up_at = began + timeout.min(call.run.time_to_spare());
     loop {
         call.run.check()?;
         let (entries, last) = {
@@ -106,7 +109,7 @@ async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u
         after = entries.last().map_or(after, |recorded| recorded.entry.seq);
         if after >= last {
             let Some(left) = give_up_at.checked_duration_since(Instant::now()) else { return Ok(None) };
-            tokio::time::sleep(LOOK_EVERY.min(left)).await;
+            tokio::time::sleep((began.elapsed() / 8).clamp(FIRST_LOOK, LOOK_EVERY).min(left)).await;
         }
     }
 }
