@@ -9,9 +9,10 @@ import { Postgres } from "./support/postgres.js";
 const names = ["ada", "ben", "cy", "di"];
 
 /** Sends each of its requests to the next host that is up, as a load balancer with no sticky sessions does. */
-async function connect(name, hosts) {
+async function connect(name, token, hosts) {
   let turn = 0;
   const transport = new StreamableHTTPClientTransport(hosts[0].url, {
+    requestInit: { headers: { authorization: `Bearer ${token}` } },
     fetch: (_, request) => fetch(hosts[turn++ % hosts.length].url, request),
   });
   const client = new Client({ name, version: "1" });
@@ -32,7 +33,10 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
   t.after(() => postgres.close());
   for (const home of homes) home.env.WITMOOT_STORE = `${postgres.url}?socket_timeout=60&connect_timeout=60`;
   const hosts = await Promise.all(homes.map((home) => home.serve()));
-  const clients = await Promise.all(names.map((name) => connect(name, hosts)));
+  const clients = [];
+  for (const [index, name] of names.entries()) {
+    clients.push(await connect(name, (await homes[index % 2].run("token", "create", name)).trim(), hosts));
+  }
   const sessions = [];
   for (const client of clients) {
     sessions.push(await execute(client, `return (await tb.thought.session.start({ title: "Team" })).id`));
@@ -87,8 +91,10 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
     assert.deepEqual(stored.map(([number]) => number), stored.map((_, place) => place + 1));
     assert.equal(new Set(stored.map(([, content]) => content)).size, stored.length);
     for (const [number, content] of acknowledged[index]) assert.equal(stored[number - 1][1], content);
-    await client.close();
   }
+  await homes[1].run("token", "revoke", "ada");
+  for (const _ of hosts) await assert.rejects(execute(clients[0], "return 1"), /revoked/);
+  await Promise.all(clients.map((client) => client.close()));
   const reports = await Promise.all(homes.map(async (home) => JSON.parse(await home.run("verify", "--json"))));
   assert.deepEqual(reports.map(({ ok, head }) => [ok, head]), Array(2).fill([true, reports[0].head]));
 });

@@ -6,7 +6,7 @@ use witmoot_runtime::Storage;
 use witmoot_store::{Database, Endpoint, Scratch};
 
 use crate::config::Config;
-use crate::site::variable;
+use crate::site::{Site, variable};
 
 pub(crate) const HOME: &str = "home";
 
@@ -30,4 +30,18 @@ pub(crate) fn chosen(flag: Option<String>, config: &Config) -> Result<Storage> {
             bail!("{source} takes a URL that starts with postgres://, `memory` or `{HOME}`; WITMOOT_DIR names a folder")
         }
     })
+}
+
+/// For a command that tells another program how to start this one. A URL is not handed on, as it may hold a password.
+pub(crate) fn warn_unless_configured(site: &Site) -> Result<()> {
+    if let Some(database) = site.home.database()
+        && site.config.section::<Settings>("store")?.url.is_none()
+    {
+        let file = site.home.config_file();
+        tracing::warn!(
+            "what is set up here will use {database} only if that is `url` under [store] in {}",
+            file.display()
+        );
+    }
+    Ok(())
 }

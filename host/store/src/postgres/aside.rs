@@ -37,15 +37,13 @@ impl Asides for Postgres {
     }
 
     fn aside(&self, id: i64, space: &str, key: &str) -> Result<Option<Vec<u8>>> {
-        // The space is compared outside, so that only the primary key can serve.
-        let sql = "SELECT value FROM (SELECT space, value FROM witmoot.asides
-                   WHERE store = $1 AND collection = $2 AND key = $3 OFFSET 0) own WHERE space = $4";
+        let sql = "SELECT value FROM witmoot.asides WHERE store = $1 AND collection = $2 AND key = $3 AND space = $4";
         self.ask(sql, params![id, key, space])?.first().map(|row| row.get(0)).transpose()
     }
 
     fn follow_asides(&self, id: i64, space: &str, mut cursor: u64, visit: &mut dyn FnMut(&str, &[u8])) -> Result<u64> {
         let sql = "SELECT id, key, value, length(value) AS size FROM witmoot.asides
-                   WHERE store = $1 AND collection = $2 AND space = $3 AND id >= $4 ORDER BY id";
+                   WHERE store = $1 AND collection = $2 AND space = $3 AND id > 0 AND id >= $4 ORDER BY id";
         Pager::new(sql, params![id, space], params![(cursor as i64).saturating_add(1)]).each(self, |row| {
             cursor = row.int(0)? as u64;
             visit(row.text(1)?, row.bytes(2)?);

@@ -16,7 +16,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::Endpoint;
 use super::options::Options;
-use super::request::{Cells, Request};
+use super::request::{Cells, Request, params};
 use super::socket::{Socket, Watch};
 
 const CONNECT_TIME: Duration = Duration::from_secs(5);
@@ -30,6 +30,7 @@ pub(super) struct Connection {
     statements: HashMap<String, Statement>,
     /// Whether the server is set to acknowledge commits before they are on its disk.
     pub(super) is_lax: bool,
+    pub(super) is_behind_pooler: bool,
 }
 
 struct Driver {
@@ -91,12 +92,16 @@ impl Connection {
         let (client, task) = driver.run(wait, config.connect_raw(socket, tls))?;
         driver.task = Some(Box::pin(task));
 
-        let mut connection = Self { client, driver, statements: HashMap::new(), is_lax: false };
+        let mut connection = Self { client, driver, statements: HashMap::new(), is_lax: false, is_behind_pooler: true };
         let ask =
-            "SELECT current_setting('transaction_read_only') = 'on', current_setting('synchronous_commit') = 'off'";
-        let rows = connection.send(&[Request::new(ask, Vec::new())], options, wait)?;
+            "SELECT current_setting('transaction_read_only') = 'on', current_setting('synchronous_commit') = 'off',
+                   inet_client_port() = $1";
+        let own_port = connection.driver.watch.port.map_or(0, i64::from);
+        let rows = connection.send(&[Request::new(ask, params![own_port])], options, wait)?;
         let is_set = |column| rows.first().is_some_and(|row| matches!(row.get(column), Ok(true)));
         connection.is_lax = is_set(1);
+        // Behind a pooler, a statement's name could stand for another client's statement. So in doubt, there is one.
+        connection.is_behind_pooler = options.is_behind_pooler.unwrap_or(!is_set(2));
         if is_set(0) { Err(Trouble::new(Kind::Closed, "it is read-only, as a standby is")) } else { Ok(connection) }
     }
 
@@ -107,8 +112,8 @@ impl Connection {
         options: &Options,
         patience: Duration,
     ) -> Result<Vec<Cells>, Trouble> {
-        let Self { client, driver, statements, .. } = self;
-        for request in requests.iter().filter(|_| !options.is_behind_pooler) {
+        let Self { client, driver, statements, is_behind_pooler, .. } = self;
+        for request in requests.iter().filter(|_| !*is_behind_pooler) {
             let Request::Statement(sql, params) = request else { continue };
             if !statements.contains_key(&**sql) {
                 let types: Vec<_> = params.iter().map(|param| param.typed().1).collect();

@@ -14,8 +14,6 @@ use crate::{Error, Result};
 
 const FORMAT: i64 = 1;
 const PACKAGE_PART_BYTES: usize = 1 << 20;
-/// Supabase's pooler is in transaction mode there.
-const POOLER_PORT: u16 = 6543;
 const HAS_TABLES: &str = "SELECT FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'store_format'";
 
 /// Its clones share one pool. It connects when it is first used.
@@ -26,7 +24,6 @@ impl Database {
     pub fn new(url: &str) -> Result<Self> {
         let mut options = Options::default();
         let mut endpoint = Endpoint::parse_with(url, Require::AsLibpq, |name, value| options.set(name, value))?;
-        options.is_behind_pooler |= endpoint.hosts().any(|(_, port)| port == POOLER_PORT);
         if endpoint.config.get_application_name().is_none() {
             endpoint.config.application_name("witmoot");
         }

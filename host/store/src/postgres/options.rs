@@ -14,17 +14,13 @@ pub(super) struct Options {
     /// How long the server may be silent in an ordinary call.
     pub(super) patience: Duration,
     /// Whether each transaction may get another of the server's sessions, so that statements cannot be prepared.
-    pub(super) is_behind_pooler: bool,
+    /// None leaves it to each connection to find out.
+    pub(super) is_behind_pooler: Option<bool>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            schema: DEFAULT_SCHEMA.into(),
-            pool_size: 12,
-            patience: Duration::from_secs(10),
-            is_behind_pooler: false,
-        }
+        Self { schema: DEFAULT_SCHEMA.into(), pool_size: 12, patience: Duration::from_secs(10), is_behind_pooler: None }
     }
 }
 
@@ -40,7 +36,7 @@ impl Options {
         match name {
             "connection_limit" => self.pool_size = number(4..=1000)?.into(),
             "socket_timeout" => self.patience = Duration::from_secs(number(1..=600)?.into()),
-            "pgbouncer" => self.is_behind_pooler = value.parse().map_err(|_| refuse("true or false"))?,
+            "pgbouncer" => self.is_behind_pooler = Some(value.parse().map_err(|_| refuse("true or false"))?),
             "schema" if value == "public" => {
                 return Err(refuse("a schema for Witmoot alone, as others can often read `public`"));
             }

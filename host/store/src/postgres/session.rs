@@ -168,7 +168,7 @@ impl Session {
                 format!("; its administrator can run `CREATE SCHEMA {schema} AUTHORIZATION` with your user's name")
             }
             SqlState::DUPLICATE_PSTATEMENT | SqlState::INVALID_SQL_STATEMENT_NAME => {
-                "; behind a pooler in transaction mode, add pgbouncer=true to the store's URL".into()
+                "; behind a pooler in transaction mode, the store's URL must not have pgbouncer=false".into()
             }
             SqlState::DUPLICATE_TABLE => {
                 "; choose a schema for Witmoot alone, with schema=NAME in the store's URL".into()
@@ -185,7 +185,7 @@ impl Drop for Session {
         let Some(mut loan) = self.loan.take() else { return };
         let options = &self.pool.options;
         // A pooler gives the server's session to someone else at this reply, so nothing may be sent behind it.
-        if !options.is_behind_pooler {
+        if !loan.connection().is_behind_pooler {
             loan.connection().tell("ROLLBACK");
         } else if loan.connection().send(&[Request::script("ROLLBACK")], options, options.patience).is_err() {
             loan.discard();

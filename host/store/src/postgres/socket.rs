@@ -17,6 +17,10 @@ use tokio_postgres::config::Host;
 
 /// The buffer is zeroed before each read, and it stays large after a large row.
 const MAX_READ_BYTES: usize = 64 << 10;
+/// Waking a thread costs more than a round trip on one machine. So while the server has lately been answering this
+/// quickly, this much of a wait is spent looking rather than asleep. A distant server never causes that.
+const BRIEF_WAIT: Duration = Duration::from_micros(300);
+const WAITS_REMEMBERED: u8 = 4;
 
 trait Stream: Read + Write + Source + Send {}
 
@@ -28,38 +32,48 @@ pub(super) struct Socket(Box<dyn Stream>);
 pub(super) struct Watch {
     poll: mio::Poll,
     events: Events,
+    waits_since_brief: u8,
+    /// This end's, for TCP.
+    pub(super) port: Option<u16>,
 }
 
 impl Socket {
     /// `address` spares the host's name from being looked up.
     pub(super) fn open(host: &Host, address: Option<IpAddr>, port: u16, wait: Duration) -> io::Result<(Self, Watch)> {
-        let mut stream: Box<dyn Stream> = match (host, address) {
-            (_, Some(address)) => Box::new(first_to_answer([(address, port).into()].into_iter(), wait)?),
-            (Host::Tcp(name), None) => Box::new(first_to_answer((name.as_str(), port).to_socket_addrs()?, wait)?),
+        let tcp = |stream: mio::net::TcpStream| -> (_, Box<dyn Stream>) {
+            (stream.local_addr().ok().map(|own| own.port()), Box::new(stream))
+        };
+        let (port, mut stream): (_, Box<dyn Stream>) = match (host, address) {
+            (_, Some(address)) => tcp(first_to_answer([(address, port).into()].into_iter(), wait)?),
+            (Host::Tcp(name), None) => tcp(first_to_answer((name.as_str(), port).to_socket_addrs()?, wait)?),
             #[cfg(unix)]
             (Host::Unix(folder), None) => {
-                Box::new(mio::net::UnixStream::connect(folder.join(format!(".s.PGSQL.{port}")))?)
+                (None, Box::new(mio::net::UnixStream::connect(folder.join(format!(".s.PGSQL.{port}")))?))
             }
         };
         let poll = mio::Poll::new()?;
         poll.registry().register(&mut *stream, Token(0), Interest::READABLE | Interest::WRITABLE)?;
-        Ok((Self(stream), Watch { poll, events: Events::with_capacity(1) }))
+        Ok((Self(stream), Watch { poll, events: Events::with_capacity(1), waits_since_brief: WAITS_REMEMBERED, port }))
     }
 }
 
 impl Watch {
     /// Returns false if nothing happened for all of that time.
     pub(super) fn wait(&mut self, patience: Duration) -> bool {
-        let deadline = Instant::now() + patience;
+        let (began, is_near) = (Instant::now(), self.waits_since_brief < WAITS_REMEMBERED);
         loop {
-            let left = deadline.saturating_duration_since(Instant::now());
-            match self.poll.poll(&mut self.events, Some(left)) {
-                Ok(()) if !self.events.is_empty() => return true,
+            let left = patience.saturating_sub(began.elapsed());
+            let is_looking = is_near && began.elapsed() < BRIEF_WAIT;
+            match self.poll.poll(&mut self.events, Some(if is_looking { Duration::ZERO } else { left })) {
+                Ok(()) if !self.events.is_empty() => break,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Ok(()) if !left.is_zero() => {}
+                Ok(()) if !left.is_zero() => std::thread::yield_now(),
                 _ => return false,
             }
         }
+        self.waits_since_brief =
+            if began.elapsed() < BRIEF_WAIT { 0 } else { self.waits_since_brief.saturating_add(1) };
+        true
     }
 }
 

@@ -70,7 +70,7 @@ impl Fixture {
 
 #[test]
 fn a_write_takes_two_round_trips_and_one_more_for_a_record_that_it_does_not_know() {
-    let (relay, fixture) = Relay::start("");
+    let (relay, fixture) = Relay::start("&pgbouncer=false");
     // The least of several, as the checkpoint and the text index make theirs now and then.
     let least = |key: &dyn Fn(u32) -> String| {
         let count = |number| {
@@ -238,4 +238,20 @@ fn sslmode_means_what_it_does_to_libpq() {
         assert!(connect(query).unwrap_err().to_string().contains("sslrootcert=FILE"), "{query}");
     }
     assert!(connect("sslmode=disable").unwrap_err().to_string().contains("no encryption"));
+}
+
+#[test]
+fn statements_are_prepared_only_where_nothing_stands_in_between() {
+    for (fixture, expected) in [(Fixture::on(Backend::Postgres), true), (Relay::start("").1, false)] {
+        let Location::Postgres(database, _) = &fixture.location else { unreachable!() };
+        let address = database.to_string();
+        Cluster::shared().sql(&format!(
+            "SET search_path = {}; CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql
+             AS $$ BEGIN RAISE 'prepared: %', EXISTS (SELECT FROM pg_prepared_statements)::text; END $$;
+             CREATE TRIGGER tell AFTER INSERT ON entries EXECUTE FUNCTION tell()",
+            address.rsplit('=').next().unwrap()
+        ));
+        let told = fixture.try_put("k").unwrap_err().to_string();
+        assert!(told.ends_with(&format!("prepared: {expected}")), "{told}");
+    }
 }

@@ -17,6 +17,7 @@ impl Launch {
     /// It names the project only if the user did.
     pub(crate) fn of(site: &Site) -> Result<Self> {
         let program = spelled(&std::env::current_exe().context("cannot find where this program is")?)?;
+        crate::storage::warn_unless_configured(site)?;
         let (mut args, mut env) = (Vec::new(), Vec::new());
         if variable("WITMOOT_HOME").is_some() {
             env.push(("WITMOOT_HOME", spelled(site.home.path())?));
