@@ -117,7 +117,7 @@ pub(crate) fn touch(ids: &[String]) {
 }
 
 pub(crate) fn text_alone(error: &Error) -> String {
-    format!("Recall goes by text alone, with no embedding model: {}.", error.message.trim_end_matches('.'))
+    format!("Recall goes by text alone: {}.", error.message.trim_end_matches('.'))
 }
 
 pub(crate) fn joined(notes: Vec<String>) -> Option<String> {
