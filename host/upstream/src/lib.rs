@@ -2,6 +2,7 @@
 //! Nothing of MCP shows in what this crate exports, and it knows nothing of stores or callers.
 
 mod connection;
+mod http_client;
 mod pool;
 mod process;
 mod remote;

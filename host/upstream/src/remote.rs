@@ -4,24 +4,23 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
-use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use url::{Host, Url};
 
 use crate::excerpt;
+use crate::http_client::{HttpClient, HttpError};
 use crate::requests::MAX_MESSAGE_CHARS;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Calls that are under way at once. Further ones wait their turn.
 const MAX_REQUESTS: usize = 64;
 
-pub(crate) type HttpError = StreamableHttpError<reqwest::Error>;
-
 pub(crate) fn transport(
     url: &str,
     headers: &BTreeMap<String, String>,
     max_message_bytes: usize,
-) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+) -> Result<StreamableHttpClientTransport<HttpClient>, String> {
     let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let parsed = parsed.ok_or("its URL must be like https://example.com/mcp")?;
     let header = |(name, value): (&String, &String)| {
@@ -37,7 +36,7 @@ pub(crate) fn transport(
         .max_json_response_size(max_message_bytes)
         .reinit_on_expired_session(true);
     let client = client(&parsed).map_err(|error| format!("no HTTP client could be made for it: {error}"))?;
-    Ok(StreamableHttpClientTransport::with_client(client, config))
+    Ok(StreamableHttpClientTransport::with_client(HttpClient(client), config))
 }
 
 fn client(url: &Url) -> anyhow::Result<reqwest::Client> {

@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::remote::{self, HttpError};
-use crate::{Error, excerpt};
+use crate::http_client::HttpError;
+use crate::{Error, excerpt, remote};
 
 pub(crate) const MAX_MESSAGE_CHARS: usize = 1_000;
 /// Before repeating a call, for a server that asks for that. The time-out ends it.
