@@ -103,3 +103,15 @@ test("lists sent as strings are read, other results are wrapped, and long ones a
   assert.equal(long.structuredContent, undefined);
   assert.match(long.content[0].text, /^"é{999}\n\[The call succeeded, .* after 1000 of 2002 characters/);
 });
+
+test("store_memory and recall_memory are memory.store and memory.recall", async (t) => {
+  const client = await wire(new Home(t));
+  const { tools } = await client.result("tools/list");
+  const schemaOf = (tool) => tools.find(({ name }) => name === tool).inputSchema;
+  assert.deepEqual(schemaOf("store_memory"), schemaOf("memory_store"));
+  assert.deepEqual(schemaOf("recall_memory"), schemaOf("memory_recall"));
+  const key = { user: "ada" };
+  const stored = await call(client, "store_memory", { key, value: "The cache starts cold" });
+  const recalled = await call(client, "recall_memory", { key, query: "cold cache" });
+  assert.equal(recalled.structuredContent.memories[0].id, stored.structuredContent.id);
+});

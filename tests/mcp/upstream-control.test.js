@@ -4,6 +4,7 @@ import { readFileSync, readdirSync, realpathSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { eventually } from "./support/home.js";
 import { listen, program } from "./support/scripted-server.js";
+import { createToken, outcomeOf, wireWith } from "./support/tokens.js";
 import { addScripted, failure, isRunning, scene, scripted, setSecret } from "./support/upstream.js";
 import { connect, test } from "./support/wire.js";
 
@@ -46,8 +47,8 @@ test("the operator's changes reach a running server, and reading the catalog sta
 
   const changes = (await home.timeline("--system")).map(({ operations }) => operations[0].name);
   assert.deepEqual(
-    changes.filter((name) => name.startsWith("upstream.")),
-    ["add", "refresh", "reconnect", "disable", "enable", "remove"].map((name) => `upstream.${name}`),
+    changes.filter((name) => name.startsWith("witmoot.upstream.")),
+    ["add", "refresh", "reconnect", "disable", "enable", "remove"].map((name) => `witmoot.upstream.${name}`),
   );
   await home.run("verify", "--system");
 });
@@ -58,9 +59,36 @@ test("readers, batches, search and the bridge's own function reach no server", a
   const reader = await connect(home, { transport: "stdio", args: ["--role", "reader"] });
   assert.equal((await failure(reader, `tb.mcp.s.echo()`)).code, "denied");
   assert.equal((await failure(client, `tb.batch([{ op: "mcp.s.echo" }])`)).code, "denied");
-  assert.equal((await failure(client, `tb.mcp.call({ arguments: {} })`)).code, "denied");
+  assert.equal((await failure(client, `tb.call("mcp.call", { arguments: {} })`)).code, "denied");
   assert.match((await client.call("witmoot_search", { code: `tb.mcp.s.echo()` })).error, /can only read/);
   assert.equal(server.had("start").length, 1);
+});
+
+test("an allow-list holds however a tool is named, in scripts, notebooks, search and the flat surface", async (t) => {
+  const { home } = await scene(t);
+  await addScripted(home, "open");
+  const closed = await addScripted(home, "closed", { tools: [{ name: "get-sum" }] });
+  const token = await createToken(home, "ada", "--allow", "mcp.open.*", "--allow", "notebook.*");
+  const client = await wireWith(await home.serve(), token).open();
+  assert.equal(await outcomeOf(client, `tb.mcp.open.echo()`), "allowed");
+  for (const name of ["mcp.closed.getSum", "mcp.closed.get-sum", "mcp.CLOSED.get_sum", "mcp.call"]) {
+    assert.equal(await outcomeOf(client, `tb.call("${name}")`), "denied", name);
+  }
+  assert.equal(await outcomeOf(client, `tb.call("mcp.open.closed.getSum")`), "unknown-operation");
+  assert.doesNotMatch((await failure(client, `tb.mcp.closed.getSun()`)).message, /getSum/);
+  const servers = await client.evaluate(`[...new Set(catalog.operations.flatMap((it) => it.upstream?.server ?? []))]`);
+  assert.deepEqual(servers, ["open"]);
+  const cell = await client.evaluate(`
+    const { id: notebookId } = await tb.notebook.document.create({ title: "Around" });
+    const { id: cellId } = await tb.notebook.cell.add({ notebookId, kind: "code", content: "await tb.mcp.closed.echo()" });
+    return tb.notebook.cell.run({ notebookId, cellId });`);
+  assert.match(JSON.stringify(cell), /not among the operations that the caller is allowed/);
+
+  const flat = await wireWith(await home.serve(["--surface", "flat"]), token).open();
+  const listed = (await flat.result("tools/list")).tools.map(({ name }) => name);
+  assert.ok(listed.includes("mcp_open_echo") && listed.every((name) => /^(mcp_open|notebook)_/.test(name)));
+  assert.match((await flat.result("tools/call", { name: "mcp_closed_echo" })).content[0].text, /denied/);
+  assert.equal(closed.had("start").length, 1);
 });
 
 test("a child gets only the variables that are named, and no secret is stored or shown", async (t) => {

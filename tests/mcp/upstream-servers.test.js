@@ -69,7 +69,7 @@ test("server-everything on stdio: scripts, search, types, the flat surface and t
 });
 
 test("server-everything on HTTP, also after it restarts", async (t) => {
-  const { home, client } = await scene(t);
+  const { home, client } = await scene(t, { output: "1 MiB" });
   const spare = createServer().listen(0, "127.0.0.1");
   await once(spare, "listening");
   const { port } = spare.address();
@@ -80,10 +80,10 @@ test("server-everything on HTTP, also after it restarts", async (t) => {
     Server.prototype.listen = function (port, ...rest) { return listen.call(this, port, "127.0.0.1", ...rest); };`;
   const start = async () => {
     const args = ["--import", `data:text/javascript,${encodeURIComponent(loopback)}`, EVERYTHING, "streamableHttp"];
-    const server = home.spawn(args, { program: process.execPath, env: { PORT: port }, stdio: ["ignore", "ignore", "pipe"] });
-    let said = "";
-    server.stderr.on("data", (chunk) => (said += chunk));
-    await eventually("it listens", () => /listening/.test(said));
+    const server = home.spawn(args, { program: process.execPath, env: { PORT: port }, stdio: "pipe" });
+    server.said = "";
+    for (const output of [server.stdout, server.stderr]) output.on("data", (chunk) => (server.said += chunk));
+    await eventually("it listens", () => /listening/.test(server.said));
     return server;
   };
   const server = await start();
@@ -95,8 +95,16 @@ test("server-everything on HTTP, also after it restarts", async (t) => {
   const restarted = await start();
   await exercise(client);
 
+  assert.equal((await failure(client, `tb.mcp.all.echo({ message: "x".repeat(2 ** 21) })`)).code, "limit");
+
+  const requests = () => restarted.said.split("POST").length;
+  await client.evaluate(`tb.mcp.all.echo({ message: "still there?" })`);
+  const before = requests();
+  const underWay = failure(client, `tb.mcp.all.triggerLongRunningOperation({ duration: 90, steps: 900 })`);
+  await eventually("the call arrives", () => requests() > before);
+  await client.evaluate(`tb.mcp.all.echo({ message: "and now?" })`);
   restarted.kill("SIGKILL");
-  await restarted.exited;
+  assert.match((await underWay).message, /was lost, and may have carried out the call/);
   const { code, message } = await failure(client, `tb.mcp.all.echo({ message: "anyone?" })`);
   assert.equal(code, "upstream-unavailable");
   assert.match(message, /the request failed/);

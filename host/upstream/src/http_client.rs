@@ -1,18 +1,25 @@
-//! rmcp's HTTP client, but for errors that do not say which request they answer.
+//! rmcp's HTTP client, but for two failures that it does not pin on their request.
 //!
-//! rmcp drops those, and the call would wait until its time was up. Servers built on the official examples send
-//! one, with status 400 and not the 404 that MCP asks for, when they have restarted and lost the session.
+//! It drops an error that has no id, and the call would wait until its time was up. Servers built on the official
+//! examples send one, with status 400 and not the 404 that MCP asks for, when they have restarted and lost the
+//! session. And it reports an event that is too large as a lost connection.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use futures::StreamExt;
 use futures::stream::BoxStream;
 use http::{HeaderName, HeaderValue};
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, RequestId};
 use rmcp::transport::streamable_http_client::{
-    SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse, StreamableHttpResponseLimits,
+    SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Response,
+    StreamableHttpResponseLimits,
 };
+use serde_json::json;
 use sse_stream::Sse;
+
+/// Our own, and outside the range that JSON-RPC reserves.
+pub(crate) const TOO_LARGE: ErrorCode = ErrorCode(-41_300);
 
 pub(crate) type HttpError = StreamableHttpError<reqwest::Error>;
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -32,22 +39,26 @@ impl StreamableHttpClient for HttpClient {
         auth: Option<String>,
         headers: Headers,
         limits: StreamableHttpResponseLimits,
-    ) -> Result<StreamableHttpPostResponse, HttpError> {
+    ) -> Result<Response, HttpError> {
         let asked = if let JsonRpcMessage::Request(request) = &message { Some(request.id.clone()) } else { None };
         let has_session = session.is_some();
-        let mut response =
-            self.0.post_message_with_response_limits(uri, message, session, auth, headers, limits).await?;
-        if let StreamableHttpPostResponse::Json(JsonRpcMessage::Error(refusal), _) = &mut response
-            && asked.is_some()
-            && refusal.id != asked
-        {
-            // The server did not get as far as reading the request, so it is safe to send it again.
-            if has_session && refusal.error.message.to_lowercase().contains("session") {
-                return Err(HttpError::SessionExpired);
+        let response = self.0.post_message_with_response_limits(uri, message, session, auth, headers, limits).await?;
+        Ok(match (response, asked) {
+            (Response::Json(JsonRpcMessage::Error(mut refusal), session), Some(id))
+                if refusal.id.as_ref() != Some(&id) =>
+            {
+                // The server did not get as far as reading the request, so it is safe to send it again.
+                if has_session && refusal.error.message.to_lowercase().contains("session") {
+                    return Err(HttpError::SessionExpired);
+                }
+                refusal.id = Some(id);
+                Response::Json(JsonRpcMessage::Error(refusal), session)
             }
-            refusal.id = asked;
-        }
-        Ok(response)
+            (Response::Sse(events, session), Some(id)) => {
+                Response::Sse(events.map(move |event| event.or_else(|error| too_large(error, &id))).boxed(), session)
+            }
+            (response, _) => response,
+        })
     }
 
     async fn post_message(
@@ -57,7 +68,7 @@ impl StreamableHttpClient for HttpClient {
         session: Option<Arc<str>>,
         auth: Option<String>,
         headers: Headers,
-    ) -> Result<StreamableHttpPostResponse, HttpError> {
+    ) -> Result<Response, HttpError> {
         self.0.post_message(uri, message, session, auth, headers).await
     }
 
@@ -93,4 +104,13 @@ impl StreamableHttpClient for HttpClient {
     ) -> Result<Events, HttpError> {
         self.0.get_stream_with_max_sse_event_size(uri, session, last_event, auth, headers, max_bytes).await
     }
+}
+
+/// rmcp keeps the type of this error to itself, so it is known by its text.
+fn too_large(error: SseError, request: &RequestId) -> Result<Sse, SseError> {
+    if !error.to_string().contains("exceeded the maximum size") {
+        return Err(error);
+    }
+    let answer = json!({"jsonrpc": "2.0", "id": request, "error": {"code": TOO_LARGE.0, "message": "too large"}});
+    Ok(Sse::default().data(answer.to_string()))
 }

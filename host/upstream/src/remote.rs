@@ -1,9 +1,11 @@
 //! A server at a URL, on Streamable HTTP.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
+use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use url::{Host, Url};
@@ -15,6 +17,9 @@ use crate::requests::MAX_MESSAGE_CHARS;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Calls that are under way at once. Further ones wait their turn.
 const MAX_REQUESTS: usize = 64;
+/// Of an answer that broke off. rmcp would go on for ever, and the call would wait until its time was up.
+const MAX_RESUMPTIONS: usize = 3;
+const FIRST_RESUMPTION: Duration = Duration::from_millis(250);
 
 pub(crate) fn transport(
     url: &str,
@@ -29,12 +34,15 @@ pub(crate) fn transport(
         value.set_sensitive(true);
         Ok((HeaderName::try_from(name).map_err(|_| unfit())?, value))
     };
-    let config = StreamableHttpClientTransportConfig::with_uri(parsed.as_str())
+    let mut config = StreamableHttpClientTransportConfig::with_uri(parsed.as_str())
         .custom_headers(headers.iter().map(header).collect::<Result<_, String>>()?)
         .max_concurrent_requests(MAX_REQUESTS)
         .max_sse_event_size(max_message_bytes)
         .max_json_response_size(max_message_bytes)
         .reinit_on_expired_session(true);
+    let mut resuming = ExponentialBackoff::default();
+    (resuming.max_times, resuming.base_duration) = (Some(MAX_RESUMPTIONS), FIRST_RESUMPTION);
+    config.retry_config = Arc::new(resuming);
     let client = client(&parsed).map_err(|error| format!("no HTTP client could be made for it: {error}"))?;
     Ok(StreamableHttpClientTransport::with_client(HttpClient(client), config))
 }

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::http_client::HttpError;
+use crate::http_client::{HttpError, TOO_LARGE};
 use crate::{Error, excerpt, remote};
 
 pub(crate) const MAX_MESSAGE_CHARS: usize = 1_000;
@@ -91,9 +91,10 @@ fn explain(error: ServiceError) -> Error {
     match error {
         ServiceError::McpError(error) => {
             let message = excerpt(&error.message, MAX_MESSAGE_CHARS);
-            match error.code == ErrorCode::INVALID_PARAMS {
-                true => Error::BadArguments(message),
-                false => Error::Failed(format!("it answered with error {}: {message}", error.code.0)),
+            match error.code {
+                ErrorCode::INVALID_PARAMS => Error::BadArguments(message),
+                TOO_LARGE => Error::TooLarge,
+                ErrorCode(code) => Error::Failed(format!("it answered with error {code}: {message}")),
             }
         }
         ServiceError::ResponseTooLarge { .. } => Error::TooLarge,

@@ -35,6 +35,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct AddArgs {
+    /// Letters, digits, `-` and `_`
     name: String,
     /// A variable for the command, which otherwise gets only PATH. Without a value, it gets Witmoot's own
     #[arg(long, short, value_name = "NAME[=VALUE]")]
