@@ -8,6 +8,7 @@ use crate::text;
 use crate::thought::{THOUGHTS, Thought};
 use crate::thought_api::{CritiqueStep, Kind, Recorded};
 use serde::Serialize;
+use witmoot_sdk::chat::{self, Message, Request, Speaker};
 use witmoot_sdk::model::{self, Answer, Question};
 use witmoot_sdk::{Error, Result, caller, catalog};
 
@@ -24,7 +25,6 @@ const INSTRUCTIONS: &str = "You review one step of someone's reasoning. Name its
 #[derive(Serialize)]
 struct Arguments {
     kind: Kind,
-    model: Option<String>,
     #[serde(flatten)]
     step: CritiqueStep,
 }
@@ -39,17 +39,16 @@ pub(crate) fn critique(mut step: CritiqueStep) -> Result<Recorded> {
     let session = session.ok_or_else(nothing)?;
     let target = Placement::find(&session, Kind::Critique, &links)?.target.ok_or_else(nothing)?;
 
-    let mut model = None;
     if step.content.is_none() {
-        let answer = ask(&session, &target)?;
-        (step.content, model) = (Some(answer.text), Some(text::excerpt(&answer.model, crate::limits::NAME_CHARS)));
+        let answer = ask(&session, &target, step.model.take())?;
+        (step.content, step.model) = (Some(answer.text), Some(text::excerpt(&answer.model, crate::limits::NAME_CHARS)));
     }
     // The id pins the target and its session, whatever was written while the model answered.
     step.target_thought_id = Some(target.id());
-    catalog::call("thought.record", &Arguments { kind: Kind::Critique, model, step })
+    catalog::call("thought.record", &Arguments { kind: Kind::Critique, step })
 }
 
-fn ask(session: &Session, target: &Thought) -> Result<Answer> {
+fn ask(session: &Session, target: &Thought, model: Option<String>) -> Result<Answer> {
     let mut prompt = String::new();
     for thought in earlier(session, target)?.iter().rev() {
         prompt += &format!(
@@ -62,19 +61,33 @@ fn ask(session: &Session, target: &Thought) -> Result<Answer> {
     prompt += &format!("Critique thought {}:\n{content}", target.place.number);
 
     let instead = format!("thought.critique({{targetThoughtId: {:?}, content: \"...\"}})", target.id());
-    match model::ask(&Question { system: Some(INSTRUCTIONS.into()), prompt, max_tokens: ANSWER_TOKENS }) {
+    let is_named = model.is_some();
+    let outcome = match model {
+        Some(model) => ask_provider(model, prompt),
+        None => model::ask(&Question { system: Some(INSTRUCTIONS.into()), prompt, max_tokens: ANSWER_TOKENS }),
+    };
+    match outcome {
         Ok(answer) if answer.text.trim().is_empty() => {
             Err(Error::unavailable(format!("The model's critique was empty. Write one yourself: {instead}.")))
         }
-        Err(error) if error.code == "model-unavailable" => Err(Error::new(
+        Err(error) if error.code == "model-unavailable" && !is_named => Err(Error::new(
             &error.code,
             format!(
-                "No critique was given, and there is no model to ask: that needs a stdio client that offers MCP \
-                 sampling. Write the critique yourself, and pass it as content: {instead}."
+                "No critique was given, and {}. Name one as model: \"PROVIDER:MODEL\", or write the critique \
+                 yourself, and pass it as content: {instead}.",
+                error.message
             ),
         )),
         outcome => outcome,
     }
+}
+
+fn ask_provider(model: String, prompt: String) -> Result<Answer> {
+    let message = |speaker, content| Message { speaker, content, tool_calls: Vec::new(), tool_call_id: None };
+    let messages = vec![message(Speaker::System, INSTRUCTIONS.into()), message(Speaker::User, prompt)];
+    let (tools, temperature, feed, budget) = Default::default();
+    let request = Request { model, messages, max_tokens: Some(ANSWER_TOKENS), tools, temperature, feed, budget };
+    Ok(Answer { text: chat::complete(&request)?.content, model: request.model })
 }
 
 /// What led up to a thought, nearest first: its own chain, then the chain that this forks from.

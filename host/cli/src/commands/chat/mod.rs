@@ -1,0 +1,219 @@
+//! `chat`: a conversation with a resident agent, through its operations and its feed.
+
+mod screen;
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use serde_json::{Value, json};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::mpsc::{self, Receiver};
+use witmoot_runtime::{Caller, Duty, Feed, FeedEvent, FeedItem, FeedRequest, Host, Role};
+
+use self::screen::Screen;
+use crate::site::{RunArgs, Site};
+use crate::{input, terminal};
+
+/// As a shell reports a command that SIGINT ended.
+const INTERRUPTED: u8 = 130;
+
+#[derive(Args)]
+pub(crate) struct ChatArgs {
+    /// An agent's name or id
+    agent: String,
+    /// One message, or - for standard input [default: converse on a terminal, else read standard input]
+    message: Option<String>,
+    /// Continue this conversation [default: a new one]
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
+    /// Print only the final reply, once it is whole
+    #[arg(long)]
+    no_stream: bool,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(Clone)]
+struct Line {
+    host: Host,
+    caller: Caller,
+}
+
+struct Chat {
+    line: Line,
+    agent: String,
+    conversation: Option<String>,
+    screen: Screen,
+    interrupts: Signal,
+    /// Standard input, which is not touched until something is asked.
+    typed: Option<Receiver<String>>,
+}
+
+pub(crate) fn run(site: &Site, args: ChatArgs) -> Result<ExitCode> {
+    let ChatArgs { agent, message, conversation, no_stream, run } = args;
+    let host = site.start(&run)?;
+    let message = match message.as_deref() {
+        None if io::stdin().is_terminal() => None,
+        None | Some("-") => Some(input::read_text(Path::new("-"))?.trim_end().to_owned()),
+        Some(_) => message,
+    };
+    let line = Line { host: host.0.clone(), caller: site.runner(&run, Role::Agent)? };
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let profile = line.call("get", json!({ "agent": agent })).await?;
+        let (screen, interrupts) = (Screen::new(!no_stream), signal(SignalKind::interrupt())?);
+        let mut chat = Chat { line, agent, conversation, screen, interrupts, typed: None };
+        let outcome = match message {
+            Some(message) => chat.exchange(&message).await,
+            None => chat.converse(&profile).await,
+        };
+        if let Some(conversation) = chat.conversation.filter(|_| io::stderr().is_terminal()) {
+            terminal::note(&format!("To go on with this, add --conversation {conversation}"));
+        }
+        outcome
+    })
+}
+
+impl Line {
+    async fn call(&self, operation: &str, arguments: Value) -> Result<Value> {
+        let called = self.host.call(self.caller.clone(), format!("agent.{operation}"), arguments.to_string()).await;
+        Ok(serde_json::from_str(&called.outcome?)?)
+    }
+
+    async fn follow(&self, run_id: &str) -> Result<Feed> {
+        let (caller, plugin, id) = (self.caller.clone(), "agent".into(), run_id.into());
+        Ok(self.host.follow(FeedRequest { project: None, caller, plugin, id, after: 0 }).await?)
+    }
+
+    /// Passes on what a sub-agent's run records.
+    async fn relay(self, number: usize, run_id: String, to: mpsc::Sender<(usize, FeedEvent)>) -> Result<()> {
+        let mut feed = self.follow(&run_id).await?;
+        while let Some(item) = feed.next().await {
+            if let FeedItem::Recorded(event) = item? {
+                to.send((number, event)).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Chat {
+    async fn converse(&mut self, profile: &Value) -> Result<ExitCode> {
+        let (name, model) = (text(&profile["name"]), text(&profile["model"]));
+        terminal::note(&format!("Talking to {name} ({model}). Ctrl-C stops a reply, and Ctrl-D leaves."));
+        loop {
+            self.screen.prompt("\n> ");
+            let typed = tokio::select! {
+                typed = next_line(&mut self.typed) => typed,
+                _ = self.interrupts.recv() => None,
+            };
+            let Some(message) = typed else {
+                terminal::note("");
+                return Ok(ExitCode::SUCCESS);
+            };
+            if !message.trim().is_empty()
+                && let Err(error) = self.exchange(&message).await
+            {
+                terminal::note(&format!("error: {error:#}"));
+            }
+        }
+    }
+
+    async fn exchange(&mut self, message: &str) -> Result<ExitCode> {
+        ensure!(!message.trim().is_empty(), "the message is empty; give one as an argument or on standard input");
+        self.line.host.run_jobs(Duty::OwnProject);
+        let request = json!({ "agent": self.agent, "message": message, "conversation": self.conversation });
+        let started = self.line.call("chat", request).await?;
+        self.conversation = Some(text(&started["conversation"]).to_owned());
+        let run_id = text(&started["runId"]);
+        let watched = self.watch(run_id).await;
+        self.screen.end_line()?;
+        watched?;
+
+        let report = self.line.call("run.get", json!({ "runId": run_id })).await?;
+        match text(&report["status"]) {
+            "done" => self.screen.conclude(text(&report["reply"]), report["truncated"] == true)?,
+            "failed" => {
+                bail!("the run failed ({}): {}", text(&report["error"]["code"]), text(&report["error"]["message"]))
+            }
+            _ => {
+                terminal::note("Stopped.");
+                return Ok(ExitCode::from(INTERRUPTED));
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Shows a run until it ends.
+    async fn watch(&mut self, run_id: &str) -> Result<()> {
+        let (mut feed, (relayed, mut from_helpers)) = (self.line.follow(run_id).await?, mpsc::channel(64));
+        let (mut helpers, mut options) = (tokio::task::JoinSet::new(), None::<Value>);
+        loop {
+            tokio::select! {
+                item = feed.next() => match item.transpose()? {
+                    None => return Ok(()),
+                    Some(FeedItem::Live(piece)) => self.screen.show_piece(piece)?,
+                    Some(FeedItem::Recorded(event)) => {
+                        self.screen.show_event(&event)?;
+                        match &*event.kind {
+                            "question" => options = Some(event.data["options"].clone()),
+                            // Someone else has answered.
+                            "tool-result" => options = None,
+                            "sub-agent" | "contact" => {
+                                let helper = text(&event.data["runId"]).to_owned();
+                                helpers.spawn(self.line.clone().relay(helpers.len() + 1, helper, relayed.clone()));
+                            }
+                            _ => {}
+                        }
+                    }
+                },
+                Some((number, event)) = from_helpers.recv() => self.screen.show_helper(number, &event)?,
+                typed = next_line(&mut self.typed), if options.is_some() => {
+                    if self.answer(run_id, typed, options.as_ref().unwrap_or_default()).await? {
+                        options = None;
+                    }
+                }
+                _ = self.interrupts.recv() => {
+                    self.line.call("stop", json!({ "runId": run_id })).await?;
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// A number stands for that option. Returns false for an empty line.
+    async fn answer(&self, run_id: &str, typed: Option<String>, options: &Value) -> Result<bool> {
+        let Some(typed) = typed.as_deref().map(str::trim) else {
+            let arguments = json!({ "runId": run_id, "answer": "..." });
+            bail!(
+                "there is no input left for the answer, so the run waits; see to it with `witmoot call agent.answer '{arguments}'`"
+            );
+        };
+        if typed.is_empty() {
+            self.screen.prompt("> ");
+            return Ok(false);
+        }
+        let is_an_option = options.as_array().is_some_and(|options| options.iter().any(|option| option == typed));
+        let numbered = typed.parse::<usize>().ok().and_then(|number| options[number.checked_sub(1)?].as_str());
+        let answer = numbered.filter(|_| !is_an_option).unwrap_or(typed);
+        self.line.call("answer", json!({ "runId": run_id, "answer": answer })).await.map(|_| true)
+    }
+}
+
+/// A read from a terminal cannot be cancelled, so it has a thread of its own.
+async fn next_line(typed: &mut Option<Receiver<String>>) -> Option<String> {
+    let start = || {
+        let (lines, typed) = mpsc::channel(1);
+        std::thread::spawn(move || {
+            io::stdin().lines().map_while(Result::ok).try_for_each(|line| lines.blocking_send(line))
+        });
+        typed
+    };
+    typed.get_or_insert_with(start).recv().await
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
