@@ -23,6 +23,7 @@ mod http_server;
 mod hub;
 mod importing;
 mod javascript;
+mod jobs;
 mod knowledge;
 mod ledger;
 mod limits;

@@ -23,6 +23,7 @@ const routes = [
   { route: "/mcp", method: "POST", on: ["serve"], statuses: closed },
   { route: "/mcp", method: "DELETE", on: ["serve"], statuses: [401, 401, 405, 403, 405] },
   { route: "/events", on: ["serve"], statuses: closed },
+  { route: "/events/{plugin}/{*id}", path: "/events/agent/none", on: ["serve"], statuses: [401, 401, 404, 403, 404] },
   { route: "/metrics", on: ["serve"], statuses: closed },
   ...["status", "report", "trust", "tasks", "timeline", "sessions"].map((name) => ({
     route: `/api/${name}`,

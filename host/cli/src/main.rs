@@ -51,6 +51,8 @@ enum Command {
     Search(run::SearchArgs),
     /// Call one operation and print its result
     Call(run::CallArgs),
+    /// Talk with a resident agent
+    Chat(commands::chat::ChatArgs),
     /// Make this folder, or its git repository, a project with a store of its own
     Init,
     /// List or remove projects
@@ -136,6 +138,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Command::Exec(args) => return run::script(&site, Mode::Execute, args),
         Command::Search(args) => return run::search(&site, args),
+        Command::Chat(args) => return commands::chat::run(&site, args),
         Command::Board(args) => return board::run(&site, args),
         Command::Setup(command) => return board::setup::run(&site, None, command),
         Command::Doctor(args) => return doctor::run(&site, args),

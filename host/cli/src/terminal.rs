@@ -62,7 +62,7 @@ pub(crate) fn count(number: u64, one: &str, many: &str) -> String {
 }
 
 /// Spells out control characters, and the marks that reverse the direction of text.
-fn harmless(text: &str) -> String {
+pub(crate) fn harmless(text: &str) -> String {
     let steers = |c| char::is_control(c) && c != '\n' || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {

@@ -1,5 +1,6 @@
 mod author;
 pub(crate) mod board;
+pub(crate) mod chat;
 mod distribute;
 pub(crate) mod doctor;
 mod grant;

@@ -10,6 +10,7 @@ mod discovery;
 mod door;
 mod endpoint;
 mod events;
+mod feeds;
 mod guard;
 mod listener;
 mod measure;
@@ -48,6 +49,7 @@ pub async fn serve_http(host: Host, listener: Listener) -> anyhow::Result<()> {
     let routes = Router::new()
         .route("/mcp", post(endpoint::post).with_state(Arc::new(endpoint)))
         .merge(metrics::routes(host.clone()))
+        .merge(feeds::routes(host.clone(), shutdown.draining()))
         .merge(events::routes(host, shutdown.draining()))
         .fallback(async || (StatusCode::NOT_FOUND, "Not found. MCP is at /mcp.\n"));
     serve_until_stopped(routes, listener, shutdown).await
