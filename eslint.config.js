@@ -9,7 +9,7 @@ export default [
     rules: { eqeqeq: ["error", "always", { null: "ignore" }], "no-var": "error", "prefer-const": "error" },
   },
   {
-    files: ["eslint.config.js", "tests/bench/**", "tests/mcp/**"],
+    files: ["eslint.config.js", "tests/bench/**", "tests/llama/**", "tests/mcp/**"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
   {
