@@ -49,6 +49,10 @@ test: guests (_setup "node") (_setup "test")
     cargo test {{ host }}
     node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js
 
+# Hold a streamed chat and a meeting with a small real model on llama.cpp
+test-llama: build (_setup "node") (_setup "llama")
+    PATH="$PATH":{{ quote(tools / "llama/bin") }} node --test --test-reporter=spec tests/llama/agents.test.js
+
 # Check formatting, lints and JavaScript's types
 lint: (_setup "build") (_setup "lint") (_setup "node")
     cargo fmt --all --check
