@@ -132,8 +132,9 @@ fn doctor_misses_what_an_upstream_server_needs() {
 fn doctor_misses_a_model_or_a_key_that_is_named() {
     let witmoot = Witmoot::new().with("WITMOOT_EMBED_MODEL", "absent").with("WITMOOT_MODELS_DEFAULT", "other:large");
     assert_mentions(&findings(&witmoot, "embedding"), &["failed: ", "witmoot model pull"]);
-    witmoot.ok(&["provider", "add", "local", "--base-url", "http://127.0.0.1:1/v1", "--key-secret", "KEY"]);
-    assert_mentions(&findings(&witmoot, "providers"), &["witmoot secret set KEY", "witmoot provider add other"]);
     witmoot.run_with_input(&["secret", "set", "KEY"], b"a long enough value");
-    assert_mentions(&findings(&witmoot, "providers"), &["ok: local"]);
+    witmoot.ok(&["provider", "add", "local", "--base-url", "http://127.0.0.1:1/v1", "--key-secret", "KEY"]);
+    assert_mentions(&findings(&witmoot, "providers"), &["ok: local", "witmoot provider add other"]);
+    witmoot.ok(&["secret", "remove", "KEY"]);
+    assert_mentions(&findings(&witmoot, "providers"), &["failed: the key of local", "witmoot secret set KEY"]);
 }

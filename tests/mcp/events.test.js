@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { eventually, Home } from "./support/home.js";
 import { bearer, EventStream, scrape } from "./support/observers.js";
+import { Postgres } from "./support/postgres.js";
 import { connect, http, HttpWire, test } from "./support/wire.js";
 
 const numbers = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => from + index);
@@ -34,6 +35,33 @@ test("a stream that is cut and resumed amid writes has no gap and no duplicate",
   }
   await written;
   assert.deepEqual(seen, numbers(1, 300));
+});
+
+test("on PostgreSQL, events come from another host, and resume after an outage that the metrics show", async (t) => {
+  const [here, there] = [new Home(t), new Home(t)];
+  const postgres = await Postgres.start();
+  t.after(() => postgres.close());
+  here.env.WITMOOT_STORE = there.env.WITMOOT_STORE = postgres.url;
+  const [server, writer] = [await here.serve(), await connect(there, { transport: "http" })];
+  const stream = await EventStream.open(server);
+  await writer.think();
+  await stream.upTo(1);
+  const before = await scrape(server);
+  assert.equal(before.get("witmoot_store_failures_total"), 0);
+  assert.ok(["busy", "idle"].some((state) => before.get(`witmoot_database_connections{state="${state}"}`) > 0));
+
+  await postgres.crash();
+  assert.equal((await http(server, "/events")).status, 503);
+  // With no way to tell whether tokens are needed now, the server sends no more.
+  await eventually("the stream ends", () => stream.ended);
+  await postgres.resume();
+  await eventually("the other host writes again", async () => {
+    const { status, body } = await writer.post(writer.scriptMessage(thinking(1)));
+    return status === 200 && !JSON.parse(body).result.isError;
+  });
+  await eventually("this host serves again", async () => (await http(server, "/metrics")).status === 200);
+  assert.deepEqual(await (await EventStream.open(server, "", { "last-event-id": "1" })).upTo(2), [2]);
+  assert.ok((await scrape(server)).get("witmoot_store_failures_total") > 0);
 });
 
 test("a reader that stalls holds up nobody, and misses nothing", async (t) => {

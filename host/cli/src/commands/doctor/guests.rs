@@ -54,7 +54,7 @@ pub(super) fn confinement() -> Finding {
         Ok(program) => Finding::ok(format!("{} confines them", program.display())),
         Err(why) => Finding::warning(
             format!("plugins cannot run confined commands: {why}"),
-            "if they need to: on Linux, install bubblewrap, and let ordinary users make user namespaces",
+            "install bubblewrap, and let ordinary users make user namespaces; only `shell` and its like need it",
         ),
     }
 }

@@ -34,6 +34,8 @@ fn verify(site: &Site, project: &Project) -> Result<Option<Finding>> {
     let (name, store) = (&project.name, site.home.existing_store(project)?);
     let report = match &store {
         Some(store) => store.verify()?,
+        // There is no checkpoint to miss it by, and looking for one would make the home.
+        None if !site.home.path().exists() => return Ok(None),
         None => Store::verify_absent(&site.home.location(project), &site.home.witness_of(project))?,
     };
     let Some(problem) = report.problems.first() else {
