@@ -30,7 +30,7 @@ groups:
 
       - alert: WitmootStoreSlow
         expr: |
-          histogram_quantile(0.99, sum by (instance, le) (rate(witmoot_store_duration_seconds_bucket{action="sync"}[5m]))) > 0.25
+          histogram_quantile(0.99, sum by (instance, le) (rate(witmoot_store_duration_seconds_bucket{action=~"end|sync"}[5m]))) > 0.25
         for: 10m
         labels: { severity: warning }
         annotations:

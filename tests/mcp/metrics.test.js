@@ -23,6 +23,7 @@ test("metrics count calls, errors, runs, sessions, requests and the store's time
     'witmoot_runs_total{kind="execute",outcome="error"}': 1,
     'witmoot_runs_total{kind="search",outcome="ok"}': 1,
     'witmoot_store_duration_seconds_count{action="begin"}': 2,
+    'witmoot_store_duration_seconds_count{action="end"}': 2,
     'witmoot_http_requests_total{route="/mcp",status="200"}': 5,
     witmoot_active_sessions: 2,
     witmoot_pool_runs_max: 64,

@@ -51,11 +51,13 @@ pub(crate) enum StoreUse {
     Begin,
     /// A read or a write inside one.
     Transact,
-    /// Waiting until it is on disk.
+    /// Making its entry, and the commit if that falls due meanwhile.
+    End,
+    /// Waiting for the commit otherwise.
     Sync,
 }
 
-const STORE_USES: [&str; 4] = ["read", "begin", "transact", "sync"];
+const STORE_USES: [&str; 5] = ["read", "begin", "transact", "end", "sync"];
 
 /// Times a use of the store, until it is dropped.
 pub(crate) struct StoreTimer {

@@ -116,6 +116,7 @@ impl Scope {
             self.run.migrate(&plugin);
             return Ok(false);
         }
+        let ending = state.transaction.is_some().then(|| observe::store(&self.run, StoreUse::End));
         if let Some(mut transaction) = state.transaction.take() {
             self.run.check_saved()?;
             let finished = match succeeded && transaction.has_changes() {
@@ -133,6 +134,7 @@ impl Scope {
             finished?;
             self.run.depend_on(transaction.receipt());
         }
+        drop(ending);
         if succeeded && !key_changes.is_empty() {
             self.run.sync()?;
             key_changes.iter().for_each(|change| change.confirm());
