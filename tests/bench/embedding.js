@@ -113,7 +113,7 @@ async function measureRecall(subjects) {
   /** Three words of one memory, each of which about 3% of them have. No query comes twice. */
   const queries = () => {
     let number = 0;
-    return () => wordsNumbered((number++ * 37) % size).slice(1).join(" ");
+    return () => wordsNumbered((number++ * 41) % size).slice(1).join(" ");
   };
   const [ourQuery, theirQuery] = [queries(), queries()];
   const ours = timed(async () => {

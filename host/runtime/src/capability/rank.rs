@@ -55,7 +55,9 @@ impl usage::Host for Call {
 
     fn last_touched(&mut self, collection: String, keys: Vec<String>) -> Answered<Vec<Option<u64>>> {
         self.answer(used(self, &collection, &keys).and_then(|found| match found {
-            Some((store, collection)) => Ok(self.run.host.ranking.usage.last_touched(store, collection, &keys)?),
+            Some((store, collection)) => Ok(self.reading()?.read(collection, |mut records| {
+                self.run.host.ranking.usage.last_touched(store, &mut records, collection, &keys)
+            })?),
             None => Ok(vec![None; keys.len()]),
         }))
     }

@@ -59,6 +59,7 @@ impl Usage {
     pub(crate) fn last_touched(
         &self,
         store: &Arc<Store>,
+        records: &mut Records,
         collection: &Collection,
         keys: &[String],
     ) -> Result<Vec<Option<u64>>> {
@@ -67,11 +68,7 @@ impl Usage {
             let of_collection = || unsaved.iter().filter(|touches| touches.are_of(store, collection));
             keys.iter().map(|key| of_collection().filter_map(|touches| touches.times.get(key).copied()).max()).collect()
         };
-        let mut snapshot = store.snapshot()?;
-        keys.iter()
-            .zip(recent)
-            .map(|(key, recent)| Ok(recent.max(saved(&mut snapshot.records(), collection, key)?)))
-            .collect()
+        keys.iter().zip(recent).map(|(key, recent)| Ok(recent.max(saved(records, collection, key)?))).collect()
     }
 
     /// Touches stay in memory until they are in the store, so that they can be read all the while.
