@@ -128,10 +128,10 @@ fn it_runs_a_workflow_and_an_agent_cannot_set_one_going() {
 fn missed_times_are_made_up_once_or_skipped() {
     let mut office = Office::new(|_| Reply::text("ok"));
     office.host.kill().unwrap();
+    office.witmoot.ok(&["plugin", "set", "schedule", "grace", "1s"]);
     office.plan(json!({"every": "1s", "missed": "skip", "repeat": 1}));
     office.call("schedule.create", json!({"name": "once", "agent": "ann", "prompt": "Look.", "every": "1s"}));
     std::thread::sleep(Duration::from_millis(3_200));
-    office.witmoot.ok(&["plugin", "set", "schedule", "grace", "1s"]);
     office.crash_and_restart();
     assert_eq!(office.call("schedule.wait", json!({"schedule": "tide", "number": 1}))["status"], "missed");
     let made_up = office.call("schedule.wait", json!({"schedule": "once", "number": 1}));
