@@ -95,7 +95,16 @@ test("a child gets only the variables that are named, and no secret is stored or
   const { home, client } = await scene(t);
   setSecret(home, "API_TOKEN", "first-secret-value");
   setSecret(home, "OTHER", "other-secret-value");
-  const flags = ["--env", "MODE=a=b c", "--env", "WITMOOT_LIMIT_TIME", "--secret", "API_TOKEN", "--secret", "ALIAS=OTHER"];
+  const flags = [
+    "--env",
+    "MODE=a=b c",
+    "--env",
+    "WITMOOT_LIMIT_TIME",
+    "--secret",
+    "API_TOKEN",
+    "--secret",
+    "ALIAS=OTHER",
+  ];
   const script = { tools: [{ name: "leaky", description: "Uses first-secret-value" }] };
   const server = await addScripted(home, "s", script, ...flags, "--env", "DB_PASSWORD=typed-secret-value");
   const { env, cwd, pid } = await where(client);
@@ -121,7 +130,14 @@ test("headers and URLs take their credentials from secrets", async (t) => {
   const { home, client } = await scene(t);
   const server = await listen(home);
   setSecret(home, "TOKEN", "named-secret-value");
-  const headers = ["--header", "Authorization: Bearer {secret:TOKEN}", "-H", "X-Api-Key: typed-secret-value", "-H", "X-Team: blue"];
+  const headers = [
+    "--header",
+    "Authorization: Bearer {secret:TOKEN}",
+    "-H",
+    "X-Api-Key: typed-secret-value",
+    "-H",
+    "X-Team: blue",
+  ];
   await home.run("upstream", "add", "s", "--url", `${server.url}?token=query-secret-value`, ...headers);
   await client.evaluate(`tb.mcp.s.echo()`);
   const { url, headers: got } = server.requests.find(({ method }) => method === "tools/call");

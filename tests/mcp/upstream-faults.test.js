@@ -41,9 +41,27 @@ for (const revision of ["2024-11-05", OLD, NEW]) {
 test("every tool gets a name of its own, and huge ones are cut down", async (t) => {
   const { home, client } = await scene(t, { result: 1_000_000 });
   const long = "long".repeat(30);
-  const names = ["get-sum", "getSum", "get.sum", "a b/c", "2fa", "查询", "库存", "then", "__proto__", "name", `${long}1`, `${long}2`];
-  const wide = Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`p${i}`, { type: "string", description: "d".repeat(5000) }]));
-  const loop = { type: "object", properties: Object.fromEntries([..."abcdefghijklmnopqrst"].map((key) => [key, { $ref: "#" }])) };
+  const names = [
+    "get-sum",
+    "getSum",
+    "get.sum",
+    "a b/c",
+    "2fa",
+    "查询",
+    "库存",
+    "then",
+    "__proto__",
+    "name",
+    `${long}1`,
+    `${long}2`,
+  ];
+  const wide = Object.fromEntries(
+    Array.from({ length: 50 }, (_, i) => [`p${i}`, { type: "string", description: "d".repeat(5000) }]),
+  );
+  const loop = {
+    type: "object",
+    properties: Object.fromEntries([..."abcdefghijklmnopqrst"].map((key) => [key, { $ref: "#" }])),
+  };
   const tools = [
     ...names.map((name) => ({ name, inputSchema: { type: "object" } })),
     { name: "huge", description: "*/ é".repeat(100_000), inputSchema: { type: "object", properties: wide } },
@@ -118,7 +136,10 @@ test("a call that runs out of time, is cancelled or returns too much leaves the 
   const hanging = () => server.had("tools/call").find(({ params }) => params.name === "hang");
   await eventually("the call arrives", hanging);
   await client.notify("notifications/cancelled", { requestId: request.id });
-  await eventually("the server is told", () => server.had("notifications/cancelled")[0]?.params.requestId === hanging().id);
+  await eventually(
+    "the server is told",
+    () => server.had("notifications/cancelled")[0]?.params.requestId === hanging().id,
+  );
   await eventually("it is on the ledger", async () => /Given up on/.test((await home.timeline()).at(-1).summary));
 
   assert.equal((await failure(client, `tb.mcp.s.big({ bytes: 2 ** 21 })`)).code, "limit");

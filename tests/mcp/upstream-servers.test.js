@@ -34,7 +34,10 @@ test("server-everything on stdio: scripts, search, types, the flat surface and t
   await exercise(client);
 
   const { result: hit } = await client.call("witmoot_search", { code: `catalog.find("sum of two numbers")[0]` });
-  assert.deepEqual([hit.name, hit.sandboxed, hit.upstream], ["mcp.all.getSum", false, { server: "all", tool: "get-sum" }]);
+  assert.deepEqual(
+    [hit.name, hit.sandboxed, hit.upstream],
+    ["mcp.all.getSum", false, { server: "all", tool: "get-sum" }],
+  );
   assert.match(hit.typescript, /^tb\.mcp\.all\.getSum\(args: \{ \/\*\* First number \*\/ a: number; /);
 
   const flat = await connect(home, { transport: "stdio", version: NEW, args: ["--surface", "flat"] });
@@ -134,5 +137,7 @@ test("another Witmoot is a server of the newest revision, on stdio and on HTTP",
     assert.equal(thought.structuredContent.number, 1);
   }
   await other.run("plugin", "disable", "vars");
-  await eventually("both lists follow", async () => (await servers()).every(({ tools }) => !tools.includes("vars_get")));
+  await eventually("both lists follow", async () =>
+    (await servers()).every(({ tools }) => !tools.includes("vars_get")),
+  );
 });

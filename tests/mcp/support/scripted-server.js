@@ -24,7 +24,8 @@ function responder(script, notifyAll) {
     where: () => ({ content: [], structuredContent: { pid: process.pid, cwd: process.cwd(), env: process.env } }),
     big: ({ bytes }) => text("x".repeat(bytes)),
     hang: () => undefined,
-    again: (_, { requestState }) => (requestState ? text(requestState) : { resultType: "input_required", requestState: "later" }),
+    again: (_, { requestState }) =>
+      requestState ? text(requestState) : { resultType: "input_required", requestState: "later" },
     offspring: () => text(spawn("sleep", ["300"], { stdio: "ignore" }).pid),
     stubborn() {
       process.on("SIGTERM", () => {});
