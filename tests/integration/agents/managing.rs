@@ -43,7 +43,7 @@ fn bad_input_is_refused_with_its_cause_and_stores_nothing() {
         (start(json!({"contacts": [contact, contact]})), "Two contacts"),
         (("agent.wait", json!({"runId": ""})), "no run"),
         (("agent.conversation.read", json!({"conversation": "none"})), "no conversation"),
-        (("agent.step.drive", json!({"runId": "x"})), "step.drive"),
+        (("agent.step.drive", json!({"runId": "x"})), "only its own plugin"),
     ];
     let calls: Vec<_> = cases.iter().map(|(call, _)| call).collect();
     let script = format!(
