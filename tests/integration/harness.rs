@@ -177,7 +177,13 @@ impl Witmoot {
         let holds = |file: &PathBuf| {
             std::fs::read(file).unwrap().to_ascii_lowercase().windows(text.len()).any(|bytes| bytes == text.as_bytes())
         };
-        std::fs::read_dir(self.store()).unwrap().map(|entry| entry.unwrap().path()).filter(holds).collect()
+        let (mut folders, mut files) = (vec![self.store()], Vec::new());
+        while let Some(folder) = folders.pop() {
+            for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                if path.is_dir() { folders.push(path) } else { files.push(path) }
+            }
+        }
+        files.into_iter().filter(holds).collect()
     }
 }
 
