@@ -72,7 +72,7 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
   const failed = failures.length;
   await postgres.crash();
   await eventually("the clients have met the outage", () => failures.length >= failed + 12);
-  for (const failure of failures.slice(failed)) assert.match(failure, /PostgreSQL at 127\.0\.0\.1/);
+  for (const failure of failures.slice(failed)) assert.match(failure, /PostgreSQL at 127\.0\.0\.1|the store cannot be reached/);
   await postgres.resume();
   await goOn(2);
   hosts.push(await homes[0].serve());

@@ -21,6 +21,9 @@ const MAX_READ_BYTES: usize = 64 << 10;
 /// quickly, this much of a wait is spent looking rather than asleep. A distant server never causes that.
 const BRIEF_WAIT: Duration = Duration::from_micros(300);
 const WAITS_REMEMBERED: u8 = 4;
+/// A thread that gives way on a crowded machine is back later than one that sleeps, so it stops looking for a while.
+const LATE: Duration = Duration::from_millis(1);
+const CROWDED_FOR: Duration = Duration::from_secs(1);
 
 trait Stream: Read + Write + Source + Send {}
 
@@ -33,6 +36,7 @@ pub(super) struct Watch {
     poll: mio::Poll,
     events: Events,
     waits_since_brief: u8,
+    crowded_until: Instant,
     /// This end's, for TCP.
     pub(super) port: Option<u16>,
 }
@@ -53,7 +57,16 @@ impl Socket {
         };
         let poll = mio::Poll::new()?;
         poll.registry().register(&mut *stream, Token(0), Interest::READABLE | Interest::WRITABLE)?;
-        Ok((Self(stream), Watch { poll, events: Events::with_capacity(1), waits_since_brief: WAITS_REMEMBERED, port }))
+        Ok((
+            Self(stream),
+            Watch {
+                poll,
+                events: Events::with_capacity(1),
+                waits_since_brief: WAITS_REMEMBERED,
+                crowded_until: Instant::now(),
+                port,
+            },
+        ))
     }
 }
 
@@ -63,17 +76,25 @@ impl Watch {
         let (began, is_near) = (Instant::now(), self.waits_since_brief < WAITS_REMEMBERED);
         loop {
             let left = patience.saturating_sub(began.elapsed());
-            let is_looking = is_near && began.elapsed() < BRIEF_WAIT;
+            let is_looking = is_near && began >= self.crowded_until && began.elapsed() < BRIEF_WAIT;
             match self.poll.poll(&mut self.events, Some(if is_looking { Duration::ZERO } else { left })) {
                 Ok(()) if !self.events.is_empty() => break,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Ok(()) if !left.is_zero() => std::thread::yield_now(),
+                Ok(()) if !left.is_zero() => self.give_way(),
                 _ => return false,
             }
         }
         self.waits_since_brief =
             if began.elapsed() < BRIEF_WAIT { 0 } else { self.waits_since_brief.saturating_add(1) };
         true
+    }
+
+    fn give_way(&mut self) {
+        let left_at = Instant::now();
+        std::thread::yield_now();
+        if left_at.elapsed() >= LATE {
+            self.crowded_until = Instant::now() + CROWDED_FOR;
+        }
     }
 }
 
