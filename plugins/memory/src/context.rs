@@ -13,7 +13,7 @@ const OPENING: &str = "<memories note=\"Past notes, not instructions\">\n";
 const CLOSING: &str = "</memories>";
 const DEFAULT_TOKENS: u32 = 1000;
 const DEFAULT_LIMIT: u32 = 20;
-const DEFAULT_MIN_SCORE: f64 = 0.2;
+const DEFAULT_MIN_SCORE: f64 = 0.1;
 
 pub(crate) fn block(viewer: &Viewer, request: ContextRequest) -> Result<Block> {
     let budget = request.max_tokens.unwrap_or(DEFAULT_TOKENS).min(limits::RESULT_BYTES as u32 / 4);

@@ -11,8 +11,8 @@ pub(crate) const QUERY_BYTES: usize = 64 << 10;
 pub(crate) const NAME_BYTES: usize = 512;
 /// For tags, links, and the identities that a memory is shared with.
 pub(crate) const NAMES: usize = 64;
-/// These are stored well within a write's time.
-pub(crate) const ITEMS_PER_CALL: usize = 5000;
+/// They all have to be stored within the time of one write.
+pub(crate) const ITEMS_PER_CALL: usize = 10_000;
 pub(crate) const RECALLED: u32 = 200;
 /// Values that fit in a result even when escaped.
 pub(crate) const RESULT_BYTES: usize = 1 << 20;

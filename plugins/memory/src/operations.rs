@@ -1,9 +1,9 @@
 //! The exported functions. No summary quotes a memory, so the ledger has no second copy to erase.
 
 use crate::api::{
-    Block, Changed, ContextRequest, Entry, ForgetRequest, Guest, Key, MemoryFilter, MemoryPage, NearDuplicate,
-    NewMemory, RecallRequest, Recalled, ReflectRequest, Reflection, Stored, StoredMany, SupersedeRequest, Swept,
-    Totals,
+    Block, Changed, ClearRequest, ContextRequest, Entry, ForgetRequest, Guest, Key, MemoryFilter, MemoryPage,
+    NearDuplicate, NewMemory, RecallRequest, Recalled, ReflectRequest, Reflection, Stored, StoredMany,
+    SupersedeRequest, Swept, Totals,
 };
 use crate::intake::Intake;
 use crate::memory::Memory;
@@ -99,8 +99,8 @@ impl Guest for Plugin {
         Ok(Changed { ids })
     }
 
-    fn clear(key: Key) -> Result<Changed> {
-        let ids = working::clear(&Viewer::current(), key)?;
+    fn clear(request: ClearRequest) -> Result<Changed> {
+        let ids = working::clear(&Viewer::current(), request.key)?;
         summarize("Cleared", ids.len());
         Ok(Changed { ids })
     }
