@@ -32,7 +32,7 @@ pub use self::endpoint::{Endpoint, Require};
 pub(crate) use self::lease::Tenure;
 use self::pending::Pending;
 pub use self::pool::PoolUse;
-use self::read::Layout;
+use self::read::{Layout, Seen};
 use self::request::{Cells, Param, Request, params};
 use self::session::{Purpose, Session};
 use self::tenant::Standing;
@@ -52,6 +52,8 @@ pub(crate) struct Postgres {
     /// As this transaction has it. None if it has to be read again.
     standing: RefCell<Option<Standing>>,
     layout: RefCell<Option<Layout>>,
+    /// None unless it is writing.
+    seen: RefCell<Option<Seen>>,
     /// The head and the layout that the last commit left.
     left_at: RefCell<Option<(Head, i64)>>,
 }
@@ -64,6 +66,7 @@ impl Postgres {
             pending: RefCell::default(),
             standing: RefCell::default(),
             layout: RefCell::default(),
+            seen: RefCell::default(),
             left_at: RefCell::default(),
         }
     }
@@ -123,6 +126,7 @@ impl Postgres {
     fn restart(&mut self, purpose: Option<Purpose>) {
         self.pending.take();
         self.standing.take();
+        self.seen.replace((purpose == Some(Purpose::Writing)).then(Seen::new));
         self.session.get_mut().restart(purpose);
     }
 }
@@ -149,6 +153,7 @@ impl Transactions for Postgres {
     }
 
     fn commit(&self) -> Result<()> {
+        self.seen.take();
         let standing = self.standing.take();
         self.session().commit()?;
         self.left_at.replace(standing.map(|standing| (standing.head, standing.layout)));
@@ -174,6 +179,7 @@ impl Transactions for Postgres {
     fn undo_savepoint(&self) -> Result<()> {
         self.pending.take();
         self.standing.take();
+        self.seen.borrow_mut().iter_mut().for_each(Seen::clear);
         self.session().queue(Request::script("ROLLBACK TO step; RELEASE step"));
         Ok(())
     }

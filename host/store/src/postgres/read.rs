@@ -3,6 +3,7 @@
 //! A subquery that ends in `OFFSET 0` is run once for each row before it, which leaves the planner no other choice.
 
 use std::cell::Ref;
+use std::collections::HashMap;
 
 use super::Postgres;
 use super::pager::with_total;
@@ -16,6 +17,12 @@ pub(super) const VERSION_OF_R: &str =
 const IN_KEYS: &str = "witmoot.records WHERE store = $1 AND collection = $2 AND key >= $3 AND key < $4";
 const IN_INDEX: &str =
     "witmoot.index_rows WHERE store = $1 AND collection = $2 AND position >= $3 AND position < $4 AND slot = $5";
+
+const MAX_SEEN_RECORDS: usize = 4_096;
+const MAX_SEEN_BODY_BYTES: usize = 4 << 10;
+
+/// What a writer's pages held, by collection and key. It often goes on to change each, which would cost a round trip.
+pub(super) type Seen = HashMap<(i64, String), (Row, VersionId)>;
 
 /// The store's collections, which stay known for as long as its `layout` is the same.
 pub(super) struct Layout {
@@ -55,6 +62,9 @@ impl Reads for Postgres {
     }
 
     fn current(&self, collection: i64, key: &str) -> Result<Option<(Row, VersionId)>> {
+        if let Some(found) = self.seen.borrow().as_ref().and_then(|seen| seen.get(&(collection, key.to_owned()))) {
+            return Ok(Some(found.clone()));
+        }
         let sql = format!(
             "SELECT r.key, v.body, v.id, v.redacted, r.origin FROM witmoot.records r, {VERSION_OF_R}
              WHERE r.store = $1 AND r.collection = $2 AND r.key = $3"
@@ -67,21 +77,28 @@ impl Reads for Postgres {
         let (mut params, direction) = (bounds(scan), if paging.descending { "DESC" } else { "ASC" });
         let cut = format!("{direction} LIMIT ${} OFFSET ${}", params.len() + 2, params.len() + 3);
         let records = match scan.slot {
-            None => format!("(SELECT key, version, key AS position FROM {IN_KEYS} ORDER BY key {cut}) r"),
+            None => format!("(SELECT key, origin, version, key AS position FROM {IN_KEYS} ORDER BY key {cut}) r"),
             Some(_) => format!(
-                "(SELECT key, position FROM {IN_INDEX} ORDER BY position {cut}) i, LATERAL (SELECT key, version, i.position
+                "(SELECT key, position FROM {IN_INDEX} ORDER BY position {cut}) i, LATERAL (SELECT key, origin, version, i.position
                  FROM witmoot.records WHERE store = $1 AND collection = $2 AND key = i.key OFFSET 0) r"
             ),
         };
-        let rows = format!("SELECT r.key, v.*, r.position, length(v.body) AS size FROM {records}, {VERSION_OF_R}");
+        let rows =
+            format!("SELECT r.key, v.*, r.position, r.origin, length(v.body) AS size FROM {records}, {VERSION_OF_R}");
         params.extend(params![paging.limit + 1, paging.offset]);
-        let (rows, mut size) = (self.ask(within_bytes(&rows, "position", bytes), params)?, 0);
+        let (rows, mut size) = (self.ask(within_bytes(&rows, "position, origin", bytes), params)?, 0);
         for (index, found) in rows.iter().enumerate() {
             if index == paging.limit as usize || size > bytes {
                 return Ok(true);
             }
             let row = read_row(found)?;
             size += row.body.len();
+            if let Some(seen) = self.seen.borrow_mut().as_mut().filter(|_| row.body.len() <= MAX_SEEN_BODY_BYTES) {
+                if seen.len() >= MAX_SEEN_RECORDS {
+                    seen.clear();
+                }
+                seen.insert((scan.collection, row.key.clone()), (row.clone(), VersionId(found.int(5)?)));
+            }
             visit(row, found.bytes(4)?);
         }
         Ok(false)
@@ -93,7 +110,7 @@ impl Reads for Postgres {
     }
 }
 
-/// The rows for [`read_row`], with one more column. Those that come after `bytes` have been passed have no body.
+/// The rows for [`read_row`], with `more` columns. Those that come after `bytes` have been passed have no body.
 pub(super) fn within_bytes(rows: &str, more: &str, bytes: usize) -> String {
     format!(
         "SELECT key, CASE WHEN total - size <= {bytes} THEN body END, id, redacted, {more} FROM {}",

@@ -56,6 +56,9 @@ impl Writes for Postgres {
     }
 
     fn point(&self, collection: i64, key: &str, versions: Option<Pointer>) -> Result<()> {
+        if let Some(seen) = self.seen.borrow_mut().as_mut() {
+            seen.remove(&(collection, key.to_owned()));
+        }
         self.defer(|pending| {
             pending.set(
                 &RECORDS,
@@ -73,6 +76,7 @@ impl Writes for Postgres {
     }
 
     fn overwrite_version(&self, version: VersionId, salt: &Salt, body: &str) -> Result<()> {
+        self.seen.take();
         let epoch = rand::random::<i64>();
         self.standing()?.epoch = Epoch(epoch);
         self.defer(|pending| pending.add(OVERWRITE, params![version.0, &salt[..], body, epoch]))

@@ -255,3 +255,20 @@ fn statements_are_prepared_only_where_nothing_stands_in_between() {
         assert!(told.ends_with(&format!("prepared: {expected}")), "{told}");
     }
 }
+
+#[test]
+fn changing_the_records_of_a_page_takes_no_round_trip_for_each() {
+    let (relay, fixture) = Relay::start("&pgbouncer=false");
+    let (notes, body) = (&fixture.notes, r#"{"text": "word", "tags": ["all"]}"#);
+    fixture.change(|transaction| (0..1_000).try_for_each(|key| transaction.put(notes, &key.to_string(), body)));
+    let before = relay.round_trips.load(SeqCst);
+    fixture.change(|transaction| {
+        let range = Range { index: Some("tag".into()), ..Range::default() };
+        let paging = Paging { limit: 1_000, ..Paging::default() };
+        let page = transaction.read(|mut records| records.query(notes, &range, &paging))?;
+        page.rows.iter().try_for_each(|row| transaction.put(notes, &row.key, r#"{"text": "other"}"#))
+    });
+    assert!(relay.round_trips.load(SeqCst) - before < 200);
+    assert_eq!((fixture.search("word").len(), fixture.search("other").len()), (0, 10));
+    fixture.assert_verifies();
+}
