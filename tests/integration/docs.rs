@@ -76,6 +76,8 @@ fn test_names() -> BTreeSet<String> {
         let source = read(&file);
         let name = |test: &str| Some(test.split_once("fn ")?.1.split_once('(')?.0.to_owned());
         names.extend(source.split("#[test]").skip(1).filter_map(name));
+        let listed = source.split("on_every_backend![").skip(1).filter_map(|list| list.split_once(']'));
+        names.extend(listed.flat_map(|(list, _)| list.split(',')).map(|name| name.trim().to_owned()));
     }
     for file in files(&repository().join("tests/mcp"), ".test.js") {
         names.extend(read(&file).lines().filter_map(title));
