@@ -10,7 +10,9 @@ fn by_name(request: &Request) -> Reply {
 
 impl Office {
     fn convene(&self) -> Value {
-        ["ann", "bo", "chair"].map(|name| self.hire(name, json!({})));
+        for name in ["ann", "bo", "chair"] {
+            self.hire(name, json!({}));
+        }
         self.call("meeting.create", json!({"title": "Launch", "participants": ["ann", "bo"], "chair": "chair"}))["id"]
             .take()
     }

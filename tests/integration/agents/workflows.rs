@@ -51,7 +51,9 @@ fn branches_run_in_parallel_and_join() {
     let gate = Gate::default();
     let held = gate.clone();
     let office = Office::new(move |request| echo(request).held(&held));
-    ["ann", "bo"].map(|name| office.hire(name, json!({})));
+    for name in ["ann", "bo"] {
+        office.hire(name, json!({}));
+    }
     let note = json!({"id": "style", "kind": "note", "text": "Be brief."});
     let count = json!({"id": "count", "kind": "script", "code": "async () => `${inputs.length}: ${input}`"});
     let edges = ["in ann", "in bo", "style bo", "ann count", "bo count", "count out"];
@@ -79,7 +81,9 @@ fn a_run_resumes_after_kill_without_repeating_finished_nodes() {
     let gate = Gate::default();
     let held = gate.clone();
     let mut office = Office::new(move |it| if it.number == 2 { echo(it).held(&held) } else { echo(it) });
-    ["ann", "bo"].map(|name| office.hire(name, json!({})));
+    for name in ["ann", "bo"] {
+        office.hire(name, json!({}));
+    }
     let record = json!({"id": "record", "kind": "script", "code": "await tb.knowledge.entity.create({name: crypto.randomUUID(), type: 'mark'}); return null"});
     office.draw(json!([worker("ann"), record, worker("bo")]), &["in ann", "ann record", "record bo", "bo out"]);
     let run = office.launch("task");
@@ -179,7 +183,9 @@ fn a_meeting_node_hands_on_its_minutes_and_a_run_can_be_stopped() {
     let gate = Gate::default();
     let held = gate.clone();
     let office = Office::new(move |it| if it.number > 5 { echo(it).held(&held) } else { Reply::text(it.model()) });
-    ["ann", "bo", "chair"].map(|name| office.hire(name, json!({})));
+    for name in ["ann", "bo", "chair"] {
+        office.hire(name, json!({}));
+    }
     let talk = json!({"id": "talk", "kind": "meeting", "participants": ["ann", "bo"], "chair": "chair", "rounds": 2});
     office.draw(json!([talk]), &["in talk", "talk out"]);
     assert_eq!(office.settled(&office.launch("task"))["output"], "chair");

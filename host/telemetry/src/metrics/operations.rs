@@ -60,12 +60,16 @@ mod tests {
 
     #[test]
     fn names_beyond_the_bound_share_one_series() {
-        let operations = Operations::new(&mut Registry::default());
+        let mut registry = Registry::default();
+        let operations = Operations::new(&mut registry);
         for number in (0..MAX_NAMED + 50).chain([0]) {
             operations.record(&format!("mcp.server.tool{number}"), Duration::ZERO, Some("failed"));
         }
         let calls = |name: &str| operations.calls.get_or_create(&[("operation", name.to_owned())]).get();
         assert_eq!((calls("mcp.server.tool0"), calls(THE_REST)), (2, 50));
-        assert_eq!([operations.calls.len(), operations.errors.len(), operations.times.len()], [MAX_NAMED + 1; 3]);
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry).unwrap();
+        let series = |ending: &str| text.matches(&format!("{ending}{{operation=")).count();
+        assert_eq!(["calls_total", "errors_total", "_count"].map(series), [MAX_NAMED + 1; 3]);
     }
 }
