@@ -93,7 +93,7 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
     for (const [number, content] of acknowledged[index]) assert.equal(stored[number - 1][1], content);
   }
   await homes[1].run("token", "revoke", "ada");
-  for (const _ of hosts) await assert.rejects(execute(clients[0], "return 1"), /revoked/);
+  for (let turn = 0; turn < hosts.length; turn++) await assert.rejects(execute(clients[0], "return 1"), /revoked/);
   await Promise.all(clients.map((client) => client.close()));
   const reports = await Promise.all(homes.map(async (home) => JSON.parse(await home.run("verify", "--json"))));
   assert.deepEqual(reports.map(({ ok, head }) => [ok, head]), Array(2).fill([true, reports[0].head]));

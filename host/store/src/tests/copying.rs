@@ -23,7 +23,7 @@ impl Fixture {
             })
         });
         self.put("marks", json!({"text": "?!"}));
-        self.change(|transaction| transaction.delete(&self.notes, "k\01").map(drop));
+        self.change(|transaction| transaction.delete(&self.notes, "k\x001").map(drop));
         self.store.redact(1, &Author::default(), None).unwrap();
         self.store.index_text().unwrap();
         self
