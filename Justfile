@@ -14,8 +14,8 @@ host := "--release --locked"
 guests := "--locked --workspace --manifest-path plugins/Cargo.toml --target-dir " + quote(target / "guests")
 wasm := "--release --target wasm32-wasip2"
 
-# These hold QuickJS, and host/cli/build has the C compiler's settings.
-engines := "--exclude witmoot-engine --exclude witmoot-plugin-engine"
+# host/cli/build builds these: the engines, and each plugin that has a folder in wit/.
+built_in := "--exclude witmoot-engine --exclude witmoot-plugin-engine" + `cd wit; for name in *; do [ ! -d "../plugins/$name" ] || printf ' --exclude %s' "$name"; done`
 
 # How host/cli/build has Debian's clang compile QuickJS.
 debian_clang := "RQUICKJS_SYS_NO_WASI_SDK=1 CC_wasm32_wasip2=clang-19 AR_wasm32_wasip2=llvm-ar-19 CFLAGS_wasm32_wasip2='-isystem /usr/include/wasm32-wasi'"
@@ -42,7 +42,7 @@ demo: build
 
 # Build the example plugin and the tests' components
 guests: (_setup "build")
-    cargo build {{ guests }} {{ wasm }} {{ engines }}
+    cargo build {{ guests }} {{ wasm }} {{ built_in }}
 
 # Run every test
 test: guests (_setup "node") (_setup "test")
