@@ -28,7 +28,6 @@ const WAIT_FOR_END: Duration = Duration::from_millis(100);
 pub struct Client {
     patience: Patience,
     turns: Semaphore,
-    tls: fn() -> rustls::ClientConfig,
     /// The first honours the proxy variables. The second is for loopback, which is not the proxy's.
     http: [OnceLock<reqwest::Result<reqwest::Client>>; 2],
 }
@@ -65,9 +64,8 @@ struct Exchange<'a> {
 }
 
 impl Client {
-    /// `tls` is first called when a request is made.
-    pub fn new(at_once: usize, patience: Patience, tls: fn() -> rustls::ClientConfig) -> Self {
-        Self { patience, turns: Semaphore::new(at_once), tls, http: Default::default() }
+    pub fn new(at_once: usize, patience: Patience) -> Self {
+        Self { patience, turns: Semaphore::new(at_once), http: Default::default() }
     }
 
     /// First come, first served.
@@ -195,15 +193,8 @@ impl Client {
     }
 
     fn http(&self, is_loopback: bool) -> Result<&reqwest::Client, Setback> {
-        let built = self.http[usize::from(is_loopback)].get_or_init(|| {
-            // A redirect would take the key, or the prompt, to a place that the operator did not name.
-            let builder = reqwest::Client::builder()
-                .tls_backend_preconfigured((self.tls)())
-                .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(self.patience.connect)
-                .user_agent(concat!("witmoot/", env!("CARGO_PKG_VERSION")));
-            if is_loopback { builder.no_proxy().build() } else { builder.build() }
-        });
+        let built = self.http[usize::from(is_loopback)]
+            .get_or_init(|| witmoot_outbound::client(is_loopback).connect_timeout(self.patience.connect).build());
         built.as_ref().map_err(|error| Setback::lasting(format!("cannot be called, for want of a client: {error}")))
     }
 }

@@ -1,7 +1,7 @@
 //! Where a provider is, and the key that it wants.
 
 use reqwest::header::HeaderValue;
-use url::{Host, Url};
+use url::Url;
 
 /// What comes before `/chat/completions`. It holds no credentials, so it may be shown and stored.
 #[derive(Clone, Debug)]
@@ -32,11 +32,7 @@ impl BaseUrl {
     }
 
     pub fn is_loopback(&self) -> bool {
-        match self.0.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        }
+        witmoot_outbound::is_loopback(&self.0)
     }
 
     /// Whether others on the network could read what is sent to it.

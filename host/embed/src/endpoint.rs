@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use reqwest::StatusCode;
-use reqwest::blocking::{Client, Response};
+use reqwest::blocking::{Client, ClientBuilder, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use url::{Host, Position};
+use url::Position;
 
 use crate::settings::Remote;
 use crate::start_of;
@@ -45,30 +45,13 @@ impl Remote {
     }
 
     fn is_loopback(&self) -> bool {
-        self.url.host().is_some_and(|host| match host {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(address) => address.is_loopback(),
-            Host::Ipv6(address) => address.is_loopback(),
-        })
+        witmoot_outbound::is_loopback(&self.url)
     }
 }
 
 impl Endpoint {
     pub(crate) fn new(remote: Remote) -> Result<Self> {
-        let mut roots = rustls::RootCertStore::empty();
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        #[expect(deprecated, reason = "it lacks post-quantum key exchange, but it is the provider that wasi:http uses")]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = rustls::ClientConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        let builder = Client::builder()
-            .tls_backend_preconfigured(tls)
-            // The texts go to the host that the operator named, and to no other.
-            .redirect(reqwest::redirect::Policy::none())
-            .user_agent(concat!("witmoot/", env!("CARGO_PKG_VERSION")));
-        let client = if remote.is_loopback() { builder.no_proxy() } else { builder }.build()?;
+        let client = ClientBuilder::from(witmoot_outbound::client(remote.is_loopback())).build()?;
         Ok(Self { remote, client })
     }
 

@@ -8,7 +8,7 @@ use http::{HeaderName, HeaderValue};
 use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
-use url::{Host, Url};
+use url::Url;
 
 use crate::excerpt;
 use crate::http_client::{HttpClient, HttpError};
@@ -48,24 +48,7 @@ pub(crate) fn transport(
 }
 
 fn client(url: &Url) -> anyhow::Result<reqwest::Client> {
-    let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-    if url.scheme() == "https" {
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    }
-    #[expect(deprecated, reason = "rustls would prefer aws-lc, which takes minutes to build")]
-    let tls = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
-    let builder = reqwest::Client::builder()
-        .tls_backend_preconfigured(tls)
-        // A redirect would carry the headers to wherever it points.
-        .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .user_agent(concat!("witmoot/", env!("CARGO_PKG_VERSION")));
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    Ok(if is_local { builder.no_proxy() } else { builder }.build()?)
+    Ok(witmoot_outbound::client(witmoot_outbound::is_loopback(url)).connect_timeout(CONNECT_TIMEOUT).build()?)
 }
 
 /// None if it is no failure of HTTP's.

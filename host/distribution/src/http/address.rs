@@ -1,16 +1,8 @@
 //! Which addresses may be used, and where a server may send us next.
 
 use anyhow::{Context, Result, ensure};
-use url::{Host, Position, Url};
-
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
+use url::{Position, Url};
+pub(crate) use witmoot_outbound::is_loopback;
 
 /// The host and any port: all of an address that errors show, since the rest may be a signed link.
 pub(crate) fn host_of(url: &Url) -> String {

@@ -74,25 +74,11 @@ impl Request {
 
 impl Http {
     pub(crate) fn new(timeout: Duration) -> Result<Self> {
-        let (found, mut roots) = (rustls_native_certs::load_native_certs(), rustls::RootCertStore::empty());
-        roots.add_parsable_certificates(found.certs);
-        #[expect(deprecated, reason = "it lacks post-quantum key exchange, but it is the provider that wasi:http uses")]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = rustls::ClientConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        let builder = || {
-            Client::builder()
-                .tls_backend_preconfigured(tls.clone())
-                .redirect(reqwest::redirect::Policy::none())
-                .user_agent(concat!("witmoot/", env!("CARGO_PKG_VERSION")))
-        };
         let localhost = [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
         Ok(Self {
             runtime: Some(tokio::runtime::Builder::new_current_thread().enable_all().build()?),
-            remote: builder().build()?,
-            loopback: builder().no_proxy().resolve_to_addrs("localhost", &localhost).build()?,
+            remote: witmoot_outbound::client(false).build()?,
+            loopback: witmoot_outbound::client(true).resolve_to_addrs("localhost", &localhost).build()?,
             timeout,
             certificate_trouble: found.errors.first().map(ToString::to_string),
         })

@@ -66,6 +66,6 @@ impl Models {
             retries: settings.retries.into(),
             longest_wait: settings.longest_wait,
         };
-        Self { client: Client::new(settings.at_once.get().into(), patience, crate::network::tls_config), settings }
+        Self { client: Client::new(settings.at_once.get().into(), patience), settings }
     }
 }

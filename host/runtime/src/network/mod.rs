@@ -4,13 +4,11 @@
 mod address;
 
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use http::{Request, Response};
 use hyper::body::Incoming;
 use rustls::pki_types::ServerName;
-use rustls::{ClientConfig, RootCertStore};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -24,19 +22,6 @@ pub(crate) use self::address::{Unreachable, Zone, addresses, is_inside};
 
 /// For each address, so that one that does not answer leaves time for the next.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// Mozilla's roots, and the system's, which is where a company's own authority is.
-static TLS: LazyLock<TlsConnector> = LazyLock::new(|| {
-    let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    #[expect(deprecated, reason = "rustls would prefer aws-lc, which takes minutes to build")]
-    let builder = ClientConfig::builder();
-    Arc::new(builder.with_root_certificates(roots).with_no_client_auth()).into()
-});
-
-pub(crate) fn tls_config() -> ClientConfig {
-    ClientConfig::clone(TLS.config())
-}
 
 /// Drives a connection while its response is read.
 pub(crate) type Connection = Box<dyn Future<Output = Result<(), Error>> + Send>;
@@ -66,7 +51,11 @@ pub(crate) async fn send(
             Host::Ipv4(address) => (*address).into(),
             Host::Ipv6(address) => (*address).into(),
         };
-        exchange(TLS.connect(name, stream).await.map_err(Error::Tls)?, request).await
+        exchange(
+            TlsConnector::from(witmoot_outbound::TLS.clone()).connect(name, stream).await.map_err(Error::Tls)?,
+            request,
+        )
+        .await
     };
     match options.first_byte_timeout {
         Some(patience) => timeout(patience, exchanged).await.map_err(|_| Error::HttpResponseTimeout)?,

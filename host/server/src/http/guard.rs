@@ -127,7 +127,7 @@ pub(super) fn web_url(text: &str) -> Option<Url> {
     (!has_more).then_some(url)
 }
 
-pub(super) fn names_loopback(name: &str) -> bool {
+fn names_loopback(name: &str) -> bool {
     name.eq_ignore_ascii_case("localhost") || address(name).is_some_and(|address| address.is_loopback())
 }
 

@@ -11,8 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
-
-use crate::http::guard::names_loopback;
+use witmoot_outbound::is_loopback;
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_DOCUMENT_BYTES: usize = 1 << 20;
@@ -52,21 +51,8 @@ struct Key {
 impl Keys {
     /// Fetches nothing, so that the server starts while the provider is down.
     pub(super) fn new(issuer: &str, lifetime: Duration) -> Result<Self> {
-        let is_local = is_on_loopback(&protected_url(issuer).context("[oidc] issuer")?);
-        let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        #[expect(deprecated, reason = "it lacks post-quantum key exchange, but it is the one provider in the binary")]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = rustls::ClientConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        let client = reqwest::Client::builder()
-            .tls_backend_preconfigured(tls)
-            .redirect(reqwest::redirect::Policy::none())
-            .timeout(FETCH_TIMEOUT)
-            .user_agent(concat!("witmoot/", env!("CARGO_PKG_VERSION")));
-        let client = if is_local { client.no_proxy() } else { client }.build()?;
+        let is_local = is_loopback(&protected_url(issuer).context("[oidc] issuer")?);
+        let client = witmoot_outbound::client(is_local).timeout(FETCH_TIMEOUT).build()?;
         Ok(Self { issuer: issuer.to_owned(), lifetime, client, known: Mutex::default(), pauses: Default::default() })
     }
 
@@ -166,11 +152,7 @@ impl Key {
 /// Whoever could change the keys on their way could be anyone.
 fn protected_url(text: &str) -> Result<Url> {
     let url = Url::parse(text).with_context(|| format!("{text:?} is not a URL such as https://login.example.com"))?;
-    let is_protected = url.scheme() == "https" || (url.scheme() == "http" && is_on_loopback(&url));
+    let is_protected = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url));
     ensure!(is_protected, "{text:?} must start with https://, unless it is on loopback");
     Ok(url)
-}
-
-fn is_on_loopback(url: &Url) -> bool {
-    url.host_str().is_some_and(names_loopback)
 }
