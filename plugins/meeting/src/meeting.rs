@@ -13,7 +13,7 @@ pub(crate) const EVENTS: Feed = Feed::new("events");
 pub(crate) const MAX_SPEAKERS: u32 = 32;
 
 pub(crate) fn find(id: &str) -> Result<Details> {
-    MEETINGS.get(id)?.ok_or_else(|| input::missing("meeting", id, "meeting.list"))
+    MEETINGS.get(id)?.ok_or_else(|| input::missing("meeting with the id", id, "meeting.list"))
 }
 
 pub(crate) fn create(NewMeeting { title, participants, chair }: NewMeeting) -> Result<Details> {

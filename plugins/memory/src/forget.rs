@@ -24,7 +24,9 @@ pub(crate) fn forget(viewer: &Viewer, request: ForgetRequest) -> Result<Vec<Stri
             }
         }
         _ => {
-            return Err(Error::invalid_argument("Say what to forget: give one of id, ids, or a key that is not empty."));
+            return Err(Error::invalid_argument(
+                "Say what to forget: give one of id, ids, or a key that is not empty.",
+            ));
         }
     }
     let records: Vec<_> = ids.iter().map(|id| MEMORIES.record_id(id)).collect();

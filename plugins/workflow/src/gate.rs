@@ -12,6 +12,8 @@ use crate::run::{EVENTS, Run};
 pub(crate) fn decide(Ruling { run_id, node, decision, content }: Ruling) -> Result<Report> {
     if jobs::current().is_some() {
         return Err(Error::denied("A gate is for a person. Resident agents and workflows' scripts cannot decide it."));
+    } else if decision == Decision::Edit && content.is_none() {
+        return Err(Error::invalid_argument("An edit needs `content`. To pass the envelope as it is, approve it."));
     }
     let mut run = Run::load(&run_id)?;
     let waiting: Vec<_> = run.waiting_gates().cloned().collect();
@@ -26,7 +28,7 @@ pub(crate) fn decide(Ruling { run_id, node, decision, content }: Ruling) -> Resu
         ids => Error::invalid_argument(format!("Name one of the waiting gates as `node`: {ids}.")),
     })?;
 
-    let branch = spelling(if decision == Decision::Approve { Branch::Approved } else { Branch::Rejected });
+    let branch = spelling(if decision == Decision::Reject { Branch::Rejected } else { Branch::Approved });
     let (edited, by) = (content.is_some(), caller::current().identity);
     ledger::summarize(&format!("The gate {} was {branch}", gate.id));
     EVENTS.append(&run_id, "decision", json!({ "node": gate.id, "decision": decision, "edited": edited, "by": by }))?;

@@ -123,7 +123,11 @@ fn a_gate_is_edited_approved_or_rejected_by_a_person() {
     office.draw(json!([gate]), &["in review", "review out"]);
     let run = office.launch("draft");
     assert_eq!(office.settled(&run)["gates"], json!([{"node": "review", "text": "Fit to print?", "content": "draft"}]));
-    office.call("workflow.decide", json!({"runId": run, "decision": "approve", "content": "final"}));
+    assert_mentions(
+        &office.refused("workflow.decide", json!({"runId": run, "decision": "edit"})),
+        &["needs `content`"],
+    );
+    office.call("workflow.decide", json!({"runId": run, "decision": "edit", "content": "final"}));
     assert_eq!(office.settled(&run)["output"], "final");
     assert_mentions(
         &office.refused("workflow.decide", json!({"runId": run, "decision": "reject"})),
@@ -159,6 +163,10 @@ fn a_condition_chooses_a_branch_and_can_only_read() {
     assert_eq!(report["output"], "short ab");
     assert_eq!(statuses(&report), "in:done out:done size:done long:skipped short:done");
     assert_eq!(office.settled(&office.launch("\"); </script> 名"))["output"], "long \"); </script> 名");
+    let plain = json!([{"from": "in", "to": "size"}, {"from": "size", "to": "out", "when": true}]);
+    let nodes = graph(json!([{"id": "size", "kind": "condition", "code": code}]), &[])["nodes"].take();
+    office.call("workflow.update", json!({"workflow": "flow", "nodes": nodes, "edges": plain}));
+    assert_eq!(statuses(&office.settled(&office.launch("ab"))), "in:done out:skipped size:done");
     assert_mentions(text(&office.settled(&office.launch("odd"))["error"]["message"]), &["true or false"]);
     assert_mentions(text(&office.settled(&office.launch("write"))["error"]["message"]), &["reader"]);
 }

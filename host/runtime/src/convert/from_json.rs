@@ -71,7 +71,9 @@ impl Reader {
             }
             Shape::Record(fields) => Val::Record(self.record(fields, parse(json).ok_or_else(expected)?)?),
             Shape::Enum(names) => {
-                let found = text(json).and_then(|given| position(names.iter(), &given));
+                let flag = || parse::<bool>(json).map(|flag| flag.to_string());
+                let given = text(json).or_else(flag);
+                let found = given.and_then(|given| position(names.iter(), &given));
                 Val::Enum(names[found.ok_or_else(expected)?].wit.clone())
             }
             Shape::Flags(names) => Val::Flags(self.flags(names, json)?.ok_or_else(expected)?),

@@ -51,7 +51,12 @@ pub async fn serve_http(host: Host, listener: Listener) -> anyhow::Result<()> {
         .merge(metrics::routes(host.clone()))
         .merge(feeds::routes(host.clone(), shutdown.draining()))
         .merge(events::routes(host, shutdown.draining()))
-        .fallback(async || (StatusCode::NOT_FOUND, "Not found. MCP is at /mcp.\n"));
+        .fallback(async || {
+            (
+                StatusCode::NOT_FOUND,
+                "Not found. MCP is at /mcp, the ledger at /events, and a run at /events/PLUGIN/ID.\n",
+            )
+        });
     serve_until_stopped(routes, listener, shutdown).await
 }
 
