@@ -69,7 +69,10 @@ fn hosts_with_homes_of_their_own_share_plugins_projects_and_one_chain() {
 fn a_project_and_the_plugins_move_there_and_back() {
     let (url, original) = (Cluster::shared().store_url("moved"), local().with_guest("probe", ""));
     original.result(&format!("{SAVE}; {}", think("first")));
-    assert_mentions(&original.ok(&["store", "copy", "home", &url]), &["Copied 2 entries of _default", "verifies"]);
+    let copied = original.run(&["store", "copy", "home", &url]);
+    assert!(copied.succeeded, "{copied:?}");
+    assert_mentions(&copied.stdout, &["Copied 2 entries of _default", "verifies"]);
+    assert_mentions(&copied.stderr, &["asks for no token", "--system"]);
     original.ok(&["store", "copy", "home", &url, "--system"]);
     let refusal = original.refused(&["store", "copy", "home", &url]);
     assert!(refusal.contains("is not overwritten") && !refusal.contains(PASSWORD), "{refusal}");

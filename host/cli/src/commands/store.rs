@@ -40,8 +40,12 @@ pub(crate) fn run(site: &Site, Command::Copy { from, to, system }: Command) -> R
     let (name, source) = (&project.name, from.home.store_address(&original));
 
     let store = from.home.existing_store(&original)?;
-    let store =
-        store.with_context(|| format!("the project {name} has no store in {source}; name it with --project"))?;
+    let store = store.with_context(|| {
+        format!(
+            "the project {name} has no store in {source}; FROM is `{HOME}`, a URL or a store's folder, and --project \
+             names the project, as in `witmoot store copy {HOME} URL --project shop`"
+        )
+    })?;
     let packages = || if system { from.packages().copy_packages_to(&to.packages()) } else { Ok(()) };
     let report = store.copy_to(&to.home.location(&copy), &to.home.witness_of(&copy), packages);
     let report = report.with_context(|| format!("cannot copy {name}"))?;
@@ -53,6 +57,13 @@ pub(crate) fn run(site: &Site, Command::Copy { from, to, system }: Command) -> R
     say(&format!("The copy verifies, and its chain ends in {}.", report.head))?;
     if store.head()?.seq > report.entries {
         terminal::note("warning: the original has been written to since, and the copy lacks those entries");
+    }
+    let has_system = |end: &End| end.home.has_store(&end.home.system());
+    if from.folder.is_none() && to.folder.is_none() && has_system(&from)? && !has_system(&to)? {
+        terminal::note(
+            "warning: tokens, plugins and grants have stayed behind, so a server on the copy asks for no token; \
+             run this again with --system before you make any there",
+        );
     }
     Ok(())
 }

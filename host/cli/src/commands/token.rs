@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use jiff::Timestamp;
 use serde_json::json;
 use witmoot_runtime::sandbox::Level;
-use witmoot_runtime::{Plugins, Role, Standing, Terms, Token, matches_pattern};
+use witmoot_runtime::{Plugins, Role, Standing, Storage, Terms, Token, matches_pattern};
 
 use crate::site::{RunArgs, Site};
 use crate::terminal::{self, note, say};
@@ -46,7 +46,7 @@ pub(crate) struct CreateArgs {
     #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     allow: Vec<String>,
     /// How long it works, such as 30d [default: until it is revoked]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = lifetime)]
     expires: Option<Duration>,
     /// Revoke the token that has this name now
     #[arg(long)]
@@ -93,6 +93,9 @@ fn create(operations: &[String], system: &Plugins, site: &Site, args: CreateArgs
     if sandbox == Level::Unrestricted {
         note("warning: at `unrestricted`, its bearer can reach Witmoot's own files, and so every project and token");
     }
+    if matches!(site.home.storage(), Storage::Memory(_)) {
+        note("Tokens are kept in the home, and outlast `--store memory`.");
+    }
     if is_first {
         note("From now on, every HTTP client needs a token, in the header `Authorization: Bearer TOKEN`.");
     }
@@ -133,6 +136,10 @@ fn list(tokens: &[Token], as_json: bool) -> Result<()> {
     };
     let heading = ["NAME", "STATE", "ROLE", "PROJECT", "SANDBOX", "EXPIRES", "ALLOW"].map(String::from).to_vec();
     Ok(terminal::say_table(&[heading].into_iter().chain(tokens.iter().map(row)).collect::<Vec<_>>())?)
+}
+
+fn lifetime(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text).map_err(|_| "give a length of time with its unit, such as 30d or 12h")
 }
 
 fn time(milliseconds: u64) -> String {
