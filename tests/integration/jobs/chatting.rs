@@ -1,6 +1,6 @@
 //! `witmoot chat`.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Command;
 
 use serde_json::json;
@@ -13,6 +13,15 @@ fn with_agent(model: &ModelServer) -> Witmoot {
     let agent = json!({"name": "ada", "model": "fake:m", "prompt": "Help.", "memoryTokens": 0});
     witmoot.ok(&["call", "agent.create", &agent.to_string()]);
     witmoot
+}
+
+/// The lines up to the first that has `wanted`.
+fn read_until(source: &mut impl BufRead, wanted: &str) -> String {
+    let mut read = String::new();
+    while !read.contains(wanted) {
+        assert!(source.read_line(&mut read).unwrap() > 0, "no {wanted:?} in {read:?}");
+    }
+    read
 }
 
 #[test]
@@ -34,9 +43,15 @@ fn only_the_agents_words_go_to_standard_output() {
         Reply::call("ask", json!({"question": "Which base?", "options": ["ten", "two"]})),
         Reply::text("It is\t\u{1b}[2J101010."),
     ]);
-    let ran = with_agent(&model).run_with_input(&["chat", "ada", "Multiply."], b"\n2\n");
-    assert_eq!((ran.succeeded, &*ran.stdout), (true, "Let me see.\nIt is\t\\u001b[2J101010.\n"), "{ran:?}");
-    assert_mentions(&ran.stderr, &["· execute", "6 * 7", "42", "? Which base?", "2. two"]);
+    let witmoot = with_agent(&model);
+    let mut chat = witmoot.command(&["chat", "ada", "Multiply."]).spawn().unwrap();
+    let mut stderr = BufReader::new(chat.stderr.take().unwrap());
+    let notes = read_until(&mut stderr, "2. two");
+    chat.stdin.take().unwrap().write_all(b"\n2\n").unwrap();
+    let output = chat.wait_with_output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    assert_eq!((output.status.success(), &*stdout), (true, "Let me see.\nIt is\t\\u001b[2J101010.\n"), "{notes}");
+    assert_mentions(&notes, &["the message goes alone", "· execute", "6 * 7", "42", "? Which base?"]);
     assert_mentions(model.requests()[2].last().1, &["two"]);
 }
 
@@ -59,4 +74,25 @@ fn a_chat_that_cannot_go_on_says_why() {
     assert_mentions(&witmoot.refused(&["chat", "ada"]), &["the message is empty"]);
     assert_mentions(&witmoot.refused(&["chat", "ada", "Hi."]), &["the run failed (model-failed)", "401"]);
     assert_mentions(&witmoot.refused(&["chat", "ada", "Hi."]), &["? Sure?", "witmoot call agent.answer"]);
+}
+
+#[test]
+fn piped_input_follows_the_message() {
+    let model = ModelServer::replying([Reply::text("Fine.")]);
+    let ran = with_agent(&model).run_with_input(&["chat", "ada", "Review this"], b"-old\n+new\n");
+    assert!(ran.succeeded, "{ran:?}");
+    assert_eq!(model.requests()[0].said_by("user"), ["Review this\n\n-old\n+new"]);
+}
+
+#[test]
+fn a_chat_says_which_question_it_is_queued_behind() {
+    let model = ModelServer::replying([Reply::call("ask", json!({"question": "Sure?"}))]);
+    let witmoot = with_agent(&model);
+    witmoot.refused(&["chat", "ada", "One.", "--conversation", "c1"]);
+    let mut chat = witmoot.command(&["chat", "ada", "Two.", "--conversation", "c1"]).spawn().unwrap();
+    drop(chat.stdin.take());
+    let notes = read_until(&mut BufReader::new(chat.stderr.take().unwrap()), "Queued");
+    chat.kill().unwrap();
+    chat.wait().unwrap();
+    assert_mentions(&notes, &["Sure?", "agent.answer", "agent.stop"]);
 }

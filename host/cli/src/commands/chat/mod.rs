@@ -2,9 +2,10 @@
 
 mod screen;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
@@ -19,12 +20,14 @@ use crate::{input, terminal};
 
 /// As a shell reports a command that SIGINT ended.
 const INTERRUPTED: u8 = 130;
+/// How long piped input has to begin. Programs often leave a pipe open that they never write to.
+const PIPE_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Args)]
 pub(crate) struct ChatArgs {
     /// An agent's name or id
     agent: String,
-    /// One message, or - for standard input [default: converse on a terminal, else read standard input]
+    /// One message, to which piped input is added, or - for standard input [default: converse on a terminal, else read standard input]
     message: Option<String>,
     /// Continue this conversation [default: a new one]
     #[arg(long, value_name = "ID")]
@@ -58,7 +61,7 @@ pub(crate) fn run(site: &Site, args: ChatArgs) -> Result<ExitCode> {
     let message = match message.as_deref() {
         None if io::stdin().is_terminal() => None,
         None | Some("-") => Some(input::read_text(Path::new("-"))?.trim_end().to_owned()),
-        Some(_) => message,
+        Some(message) => Some(with_piped_input(message)?),
     };
     let line = Line { host: host.0.clone(), caller: site.runner(&run, Role::Agent)? };
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
@@ -76,6 +79,30 @@ pub(crate) fn run(site: &Site, args: ChatArgs) -> Result<ExitCode> {
     })
 }
 
+fn with_piped_input(message: &str) -> Result<String> {
+    if io::stdin().is_terminal() {
+        return Ok(message.to_owned());
+    }
+    // It only peeks, so what comes late is still there to answer a question.
+    let (tell, told) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let has_input = io::stdin().lock().fill_buf().is_ok_and(|bytes| !bytes.is_empty());
+        tell.send(has_input).ok();
+    });
+    let piped = match told.recv_timeout(PIPE_PATIENCE) {
+        Ok(true) => input::read_text(Path::new("-"))?,
+        Ok(false) => String::new(),
+        Err(_) => {
+            let seconds = PIPE_PATIENCE.as_secs();
+            terminal::note(&format!(
+                "No input came in {seconds} s, so the message goes alone. To wait for input, give - as the message."
+            ));
+            String::new()
+        }
+    };
+    Ok(if piped.trim().is_empty() { message.to_owned() } else { format!("{message}\n\n{}", piped.trim_end()) })
+}
+
 impl Line {
     async fn call(&self, operation: &str, arguments: Value) -> Result<Value> {
         let called = self.host.call(self.caller.clone(), format!("agent.{operation}"), arguments.to_string()).await;
@@ -85,6 +112,29 @@ impl Line {
     async fn follow(&self, run_id: &str) -> Result<Feed> {
         let (caller, plugin, id) = (self.caller.clone(), "agent".into(), run_id.into());
         Ok(self.host.follow(FeedRequest { project: None, caller, plugin, id, after: 0 }).await?)
+    }
+
+    /// What a queued run is waiting for, and what to do about it.
+    async fn hold_up(&self, run_id: &str) -> Result<Option<String>> {
+        let own = self.call("run.get", json!({ "runId": run_id })).await?;
+        if own["status"] != "queued" {
+            return Ok(None);
+        }
+        let filter = json!({ "conversation": own["conversation"], "open": true, "limit": 1000 });
+        let page = self.call("run.list", filter).await?;
+        let oldest = page["runs"].as_array().and_then(|runs| runs.last());
+        let Some(ahead) = oldest.filter(|run| run["runId"] != run_id) else {
+            return Ok(Some("Queued until the agent has finished its other work.".into()));
+        };
+        let (id, question) = (text(&ahead["runId"]), &ahead["question"]);
+        let stop = format!("`witmoot call agent.stop '{}'`", json!({ "runId": id }));
+        if question.is_null() {
+            return Ok(Some(format!("Queued behind the run {id} of this conversation. To stop that, use {stop}.")));
+        }
+        let (asked, answer) = (text(&question["text"]), json!({ "runId": question["runId"], "answer": "..." }));
+        Ok(Some(format!(
+            "Queued behind the run {id}, which asks {asked:?}. Answer with `witmoot call agent.answer '{answer}'`, or stop it with {stop}."
+        )))
     }
 
     /// Passes on what a sub-agent's run records.
@@ -128,6 +178,9 @@ impl Chat {
         let started = self.line.call("chat", request).await?;
         self.conversation = Some(text(&started["conversation"]).to_owned());
         let run_id = text(&started["runId"]);
+        if let Some(hold_up) = self.line.hold_up(run_id).await? {
+            terminal::note(&hold_up);
+        }
         let watched = self.watch(run_id).await;
         self.screen.end_line()?;
         watched?;
