@@ -4,11 +4,13 @@ use crate::agent::Agent;
 use crate::limits::{MEMORY_FILE_BYTES, WORKSPACE_FILE_BYTES, clip};
 use crate::run::{Origin, Run};
 use crate::skill::Skill;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use witmoot_sdk::deputy::{self, Bounds};
 use witmoot_sdk::serde_json::{self, Value, json};
 use witmoot_sdk::text::{excerpt, is_blank};
-use witmoot_sdk::{Result, log};
+use witmoot_sdk::{Error, Result, log};
 
 /// Whole words, in any letter case.
 const ENGLISH_CUES: [&str; 17] = [
@@ -67,9 +69,9 @@ pub(crate) fn recall(agent: &Agent, run: &Run) -> Result<Option<String>> {
     }
     // The allow-list is for what the model names. The rest of its bounds hold here too.
     let bounds = Bounds { allow: None, ..agent.bounds(run) };
-    let look_up = |operation: &str, arguments: Value| {
+    let look_up = |operation: &str, arguments: Value, decode: fn(String) -> Result<String>| {
         let found = deputy::call(&bounds, operation, &arguments.to_string());
-        match found.and_then(|json| Ok(serde_json::from_str::<Found>(&json)?.text)) {
+        match found.and_then(|json| decode(serde_json::from_str::<Found>(&json)?.text)) {
             Err(error) if error.code != "not-found" => {
                 log::warn(format!("The run {} goes on without {operation}: {}", run.id, error.message));
                 None
@@ -79,16 +81,40 @@ pub(crate) fn recall(agent: &Agent, run: &Run) -> Result<Option<String>> {
     };
     let (message, mut parts) = (run.event(1)?.text, Vec::new());
     if has_cue(&message) {
-        let file = json!({ "path": "MEMORY.md", "limit": u32::MAX, "maxBytes": WORKSPACE_FILE_BYTES });
+        let file =
+            json!({ "path": "MEMORY.md", "encoding": "base64", "maxBytes": WORKSPACE_FILE_BYTES.div_ceil(3) * 4 });
         let framed =
             |text: String| format!("Your notes, from /workspace/MEMORY.md:\n{}", clip(&text, MEMORY_FILE_BYTES));
-        parts.extend(look_up("files.read", file).map(framed));
+        parts.extend(look_up("files.read", file, decode_notes).map(framed));
     }
     if agent.profile.memory_tokens > 0 {
-        let query = json!({ "query": excerpt(&message, QUERY_CHARS), "maxTokens": agent.profile.memory_tokens });
-        parts.extend(look_up("memory.context", query));
+        let query = json!({
+            "query": excerpt(&message, QUERY_CHARS),
+            "agents": [agent.profile.name, agent.profile.id],
+            "maxTokens": agent.profile.memory_tokens,
+        });
+        parts.extend(look_up("memory.context", query, Ok));
     }
     Ok((!parts.is_empty()).then(|| parts.join("\n\n")))
+}
+
+/// People edit the file too, and some editors save UTF-16.
+fn decode_notes(base64: String) -> Result<String> {
+    let not_text = || Error::invalid_argument("MEMORY.md is not text in UTF-8 or UTF-16.");
+    let bytes = BASE64_STANDARD.decode(base64).map_err(|_| not_text())?;
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes[..] {
+        [0xFF, 0xFE, ..] => utf16(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] => utf16(u16::from_be_bytes),
+        // A long file may have been cut within its last character.
+        _ if bytes.contains(&0) || str::from_utf8(&bytes).is_err_and(|fault| fault.error_len().is_some()) => {
+            return Err(not_text());
+        }
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    };
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
 fn has_cue(message: &str) -> bool {

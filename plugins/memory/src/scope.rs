@@ -24,6 +24,8 @@ pub(crate) struct Scope<'a> {
     pub tags: Vec<String>,
     /// Whether long-term memories of no task count as the named task's.
     pub with_taskless: bool,
+    /// If given, a memory that has an agent must have one of these.
+    pub agents: Option<Vec<String>>,
 }
 
 pub(crate) fn audience_of(identity: &str) -> String {
@@ -56,7 +58,7 @@ impl Viewer {
 impl<'a> Scope<'a> {
     pub(crate) fn new(viewer: &'a Viewer, key: Option<Key>, tags: Option<Vec<String>>) -> Result<Self> {
         key.iter().try_for_each(Key::check)?;
-        Ok(Self { viewer, key, tags: limits::names("tags", Vec::new(), tags)?, with_taskless: false })
+        Ok(Self { viewer, key, tags: limits::names("tags", Vec::new(), tags)?, with_taskless: false, agents: None })
     }
 
     /// The indexes only propose. This decides, so that no clash of hashes can show a memory to another.
@@ -64,6 +66,7 @@ impl<'a> Scope<'a> {
         let fits = |named: &Option<String>, has: &Option<String>| named.is_none() || named == has;
         let is_general = self.with_taskless && memory.tier == Tier::LongTerm && memory.key.task.is_none();
         self.viewer.sees(memory)
+            && self.agents.as_ref().zip(memory.key.agent.as_ref()).is_none_or(|(agents, agent)| agents.contains(agent))
             && (self.tags.is_empty() || self.tags.iter().any(|tag| memory.tags.contains(tag)))
             && self.key.as_ref().is_none_or(|key| {
                 key.user == memory.key.user

@@ -131,3 +131,30 @@ fn all_free_text_can_be_redacted_and_the_conversation_goes_on() {
     assert_well_formed(&office.last_request());
     office.witmoot.ok(&["verify"]);
 }
+
+#[test]
+fn an_agent_does_not_recall_the_memories_of_another() {
+    let office = Office::replying([Reply::text("ok")]);
+    let id = office.hire("bo", json!({}))["id"].clone();
+    let owners = [("apples", json!(null)), ("pears", json!("bo")), ("plums", id), ("figs", json!("cy"))];
+    for (fruit, agent) in owners {
+        office.call("memory.store", json!({"value": format!("The orchard grows {fruit}."), "key": {"agent": agent}}));
+    }
+    office.say("bo", "The orchard grows what?", json!({}));
+    let request = office.last_request();
+    let recalled = ["apples", "pears", "plums", "figs"].map(|fruit| request.said_by("system")[0].contains(fruit));
+    assert_eq!(recalled, [true, true, true, false]);
+}
+
+#[test]
+fn a_memory_file_in_utf16_is_read() {
+    let office = Office::replying([Reply::text("ok")]);
+    office.hire("ada", json!({}));
+    office.call("agent.workspace.write", json!({"agent": "ada", "path": "MEMORY.md", "content": "quokka-notes"}));
+    let files = office.witmoot.files_holding("quokka-notes");
+    let file = files.iter().find(|file| file.ends_with("MEMORY.md")).unwrap();
+    let notes: Vec<_> = "\u{feff}猫 is Miso.".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(file, notes).unwrap();
+    office.say("ada", "Remember my cat?", json!({}));
+    assert!(office.last_request().said_by("system")[0].contains("MEMORY.md:\n猫 is Miso."));
+}
