@@ -55,12 +55,24 @@ struct Config {
     sandbox_level: Option<String>,
 }
 
+impl Config {
+    fn prompt(&self) -> String {
+        let prompts = self.master_prompt.iter().chain(&self.role_prompt).filter(|text| !is_blank(text));
+        prompts.cloned().collect::<Vec<_>>().join("\n\n")
+    }
+}
+
 pub(crate) fn take(piece: &Piece, tally: &mut Tally) -> Result<()> {
     let is_new = match &*piece.kind {
         "skill" => take_skill(piece.json()?)?,
         "agent" => {
             let arguments = json!({ "id": source_id(piece)?, "entry": piece.json::<Value>()? });
             let changes: Option<Vec<String>> = catalog::call("agent.step.adopt", &arguments)?;
+            if changes.is_none()
+                && let Some(difference) = difference(piece)?
+            {
+                tally.repair(piece, difference);
+            }
             changes.map(|changes| changes.into_iter().for_each(|change| tally.repair(piece, change))).is_some()
         }
         "file" => take_file(agent_of(piece)?, piece.json()?)?,
@@ -82,6 +94,22 @@ fn source_id(piece: &Piece) -> Result<&str> {
 fn agent_of(piece: &Piece) -> Result<String> {
     let found = AGENTS.by("imported").equals(source_id(piece)?).first()?;
     found.map(|record| record.key).ok_or_else(|| Error::not_found("Its agent was not imported."))
+}
+
+/// An agent that is here stays as it is, though a file that was skipped may have been mended since.
+fn difference(piece: &Piece) -> Result<Option<String>> {
+    let Ok(entry) = piece.json::<Entry>() else { return Ok(None) };
+    let (profile, config) = (Agent::load(&agent_of(piece)?)?.profile, entry.config.unwrap_or_default());
+    let mut lacks = Vec::from_iter((profile.prompt != config.prompt()).then(|| "the prompt".to_owned()));
+    for name in config.skills.unwrap_or_default() {
+        if !profile.skills.contains(&name.to_ascii_lowercase()) && Skill::find(&name)?.is_some() {
+            lacks.push(format!("the skill {name}"));
+        }
+    }
+    let (name, lacks) = (profile.name, lacks.join(" and "));
+    Ok((!lacks.is_empty()).then(|| {
+        format!("The agent {name} differs from its source, and was left as it is. Give it {lacks} with agent.update.")
+    }))
 }
 
 fn take_skill(skill: NewSkill) -> Result<bool> {
@@ -114,12 +142,10 @@ pub(crate) fn adopt(id: String, entry: &str) -> Result<Option<Vec<String>>> {
     if !(0.0..=2.0).contains(&temperature) {
         changes.push(format!("Its temperature of {temperature} is now within 0 to 2."));
     }
-    let prompts: Vec<_> =
-        config.master_prompt.iter().chain(&config.role_prompt).filter(|text| filled(text)).cloned().collect();
     let mut agent = Agent::new(NewAgent {
         name: free_name(&entry.name.filter(filled).unwrap_or_else(|| id.clone()), &mut changes)?,
         model,
-        prompt: prompts.join("\n\n"),
+        prompt: config.prompt(),
         description: entry.description.filter(filled).or(entry.role),
         allow: Some(allowed(&config, &mut changes)),
         skills: Some(known_skills(config.skills.unwrap_or_default(), &mut changes)?),
@@ -161,6 +187,9 @@ fn allowed(config: &Config, changes: &mut Vec<String>) -> Vec<String> {
     let kept = TOOLS.iter().filter(|(name, _)| has_all || chosen.iter().any(|chosen| chosen == name));
     let mut allow: Vec<_> = kept.flat_map(|(_, operations)| *operations).map(|name| (*name).to_owned()).collect();
     allow.dedup();
+    if allow.iter().any(|name| name == "shell.run") {
+        changes.push("Its shell runs only the commands that `witmoot plugin grant shell --command` allows.".into());
+    }
     allow
 }
 

@@ -36,7 +36,8 @@ fn agents_come_over_with_their_skills_files_and_memories_but_without_keys() {
 
     let report = witmoot.json(&["import", "4torm", "4torm", "--json"]);
     assert_eq!(report["added"], 5, "{report}");
-    let changes = ["mcp:github:search", "gone", "now relaxed", "代码助手 2", "no model"];
+    let changes =
+        ["mcp:github:search", "gone", "now relaxed", "代码助手 2", "no model", "plugin grant shell --command"];
     assert_mentions(&report["repaired"].to_string(), &changes);
     let advice = "witmoot provider add pvd_a1 --base-url http://localhost:1234/v1";
     assert_mentions(&report["skipped"].to_string(), &["executors", "agent-3", "../agent-4", advice]);
@@ -61,6 +62,12 @@ fn agents_come_over_with_their_skills_files_and_memories_but_without_keys() {
     let again = witmoot.json(&["import", "4torm", "4torm/data", "--json"]);
     assert_eq!((&again["added"], &again["present"]), (&json!(0), &json!(5)));
     assert_eq!(call(&witmoot, "agent.workspace.read", notes), "Newer");
+    assert!(!again.to_string().contains("differs"), "{again}");
+
+    put(&witmoot, "agents/agent-1/.workspace/role-prompt.md", "Mended.");
+    put(&witmoot, "skills/gone/SKILL.md", "Back again.");
+    let mended = witmoot.json(&["import", "4torm", "4torm", "--json"]).to_string();
+    assert_mentions(&mended, &["differs from its source", "the prompt and the skill gone with agent.update"]);
 }
 
 #[test]
@@ -69,4 +76,6 @@ fn a_folder_that_is_not_4torms_is_refused() {
     assert_mentions(&witmoot.refused(&["import", "4torm", "."]), &["has no agents/registry.json"]);
     put(&witmoot, "agents/registry.json", "[1, 2");
     assert_mentions(&witmoot.refused(&["import", "4torm", "4torm"]), &["not 4torm's registry"]);
+    witmoot.write("4torm/data/agents/registry.json", b"{\"a\": {\"name\": \"\xb4\xfa\xc2\xeb\"}}");
+    assert_mentions(&witmoot.refused(&["import", "4torm", "4torm"]), &["save it as UTF-8"]);
 }

@@ -50,6 +50,11 @@ fn registry(file: &Path) -> Result<Map<String, Value>> {
         return Ok(Map::new());
     }
     let read = text::read_json(file, REGISTRY_BYTES).map_err(|reason| anyhow!(reason));
+    // A few mended bytes do for a transcript, but here another encoding would garble every name and prompt.
+    if read.is_ok() {
+        let refusal = || format!("{} is not text in UTF-8 or UTF-16; save it as UTF-8", file.display());
+        witmoot_catalog::decode_text(&fs::read(file)?).with_context(refusal)?;
+    }
     let parsed = read.and_then(|read| Ok(serde_json::from_str(&read.text)?));
     parsed.with_context(|| format!("{} is not 4torm's registry of agents", file.display()))
 }
