@@ -21,9 +21,17 @@ pub(crate) fn split(text: &str) -> (FrontMatter, &str) {
     (FrontMatter { name: field("name"), description: field("description") }, body)
 }
 
+/// Whether it opens front matter and never closes it.
+pub(crate) fn is_unclosed(text: &str) -> bool {
+    text.trim_start().lines().next().is_some_and(is_fence) && fenced(text).is_none()
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_end() == "---"
+}
+
 fn fenced(text: &str) -> Option<(&str, &str)> {
-    let (fence, rest) = text.split_once('\n')?;
-    let is_fence = |line: &str| line.trim_end() == "---";
+    let (fence, rest) = text.trim_start().split_once('\n')?;
     let length: usize = rest.split_inclusive('\n').take_while(|line| !is_fence(line)).map(str::len).sum();
     let (yaml, after) = rest.split_at(length);
     (is_fence(fence) && !after.is_empty()).then(|| (yaml, after.split_once('\n').map_or("", |(_, body)| body)))

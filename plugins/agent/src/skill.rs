@@ -96,6 +96,9 @@ impl Guest for Plugin {
         let files = request.files.unwrap_or_default();
         check_files(&request.text, &files)?;
         let text = request.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        if front_matter::is_unclosed(&text) {
+            return Err(Error::invalid_argument("The skill's front matter has no end. Close it with a line of ---."));
+        }
         let (front, body) = front_matter::split(&text);
         check_text("The text of the skill", body, limits::SKILL_BYTES)?;
         let name = front.name.or(request.name).unwrap_or_default().trim().replace(' ', "-").to_ascii_lowercase();

@@ -61,3 +61,18 @@ fn skills_are_added_from_folders_however_they_were_saved() {
     witmoot.ok(&["skill", "remove", "review"]);
     assert!(!witmoot.ok(&["skill", "list"]).contains("review"));
 }
+
+#[test]
+fn a_folder_of_skills_is_added_whole_and_front_matter_must_end() {
+    let witmoot = Witmoot::new();
+    for folder in ["all/one", "all/two", "open"] {
+        fs::create_dir_all(witmoot.path(folder)).unwrap();
+    }
+    witmoot.write("all/one/SKILL.md", "\n---\ndescription: The first\n---\nDo it.");
+    witmoot.write("all/two/SKILL.md", "The second");
+    witmoot.write("open/SKILL.md", "---\nname: open\nDo it.");
+    witmoot.ok(&["skill", "add", "all"]);
+    let listed = witmoot.json(&["skill", "list", "--json"]);
+    assert_eq!(json!([listed[0]["description"], listed[1]["description"]]), json!(["The first", "The second"]));
+    assert_mentions(&witmoot.refused(&["skill", "add", "open"]), &["front matter has no end"]);
+}

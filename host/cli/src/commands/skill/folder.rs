@@ -4,7 +4,7 @@
 //! followed, and nothing hidden is taken.
 
 use std::fs::{self, DirEntry};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use witmoot_catalog::decode_text;
@@ -82,6 +82,19 @@ pub(crate) fn read(file: &Path) -> Result<String, String> {
     text.ok_or_else(|| "It is not text in UTF-8 or UTF-16.".into())
 }
 
+/// The skills in a folder of skills, or else the path itself.
+pub(crate) fn skills_at(path: &Path) -> Vec<PathBuf> {
+    let is_skill = |dir: &Path| dir.join("SKILL.md").symlink_metadata().is_ok();
+    let is_plain = |entry: &DirEntry| {
+        entry.file_type().is_ok_and(|kind| kind.is_dir()) && !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let entries = fs::read_dir(path).into_iter().flatten().flatten();
+    let mut inside: Vec<PathBuf> = entries.filter(is_plain).map(|entry| entry.path()).collect();
+    inside.retain(|dir| is_skill(dir.as_path()));
+    inside.sort();
+    if is_skill(path) || inside.is_empty() { vec![path.to_owned()] } else { inside }
+}
+
 /// The arguments of `agent.skill.add` for a folder in the layout of Agent Skills or of 4torm, or for its SKILL.md.
 pub(crate) fn skill(path: &Path) -> Result<(Value, LeftOut), String> {
     let whole = path.canonicalize().map_err(|error| format!("It cannot be read: {error}."))?;
@@ -90,8 +103,10 @@ pub(crate) fn skill(path: &Path) -> Result<(Value, LeftOut), String> {
 
     // 4torm keeps the description beside the text, and may have tools that run unconfined in its server.
     let config = read(&dir.join("config.json")).ok().and_then(|json| serde_json::from_str::<Value>(&json).ok());
-    let description =
-        config.as_ref().and_then(|config| config["description"].as_str()).filter(|_| !text.starts_with("---"));
+    let description = config
+        .as_ref()
+        .and_then(|config| config["description"].as_str())
+        .filter(|_| !text.trim_start().starts_with("---"));
     let except: &[&str] = match description {
         Some(_) => &["SKILL.md", "config.json", "tools.json", "executors"],
         None => &["SKILL.md"],

@@ -19,7 +19,7 @@ const SHOWN_CHARS: usize = 80;
 pub(crate) enum Command {
     /// Add skills from their folders, replacing any of the same name
     Add {
-        /// A folder with a SKILL.md. Its other text files go with it
+        /// A folder with a SKILL.md, whose other text files go with it, or a folder of such folders
         #[arg(required = true, value_name = "DIR")]
         dirs: Vec<PathBuf>,
     },
@@ -40,9 +40,9 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
         Ok(serde_json::from_str(&block_on(called)?.outcome?)?)
     };
     match command {
-        Command::Add { dirs } => dirs.iter().try_for_each(|dir| {
+        Command::Add { dirs } => dirs.iter().flat_map(|dir| folder::skills_at(dir)).try_for_each(|dir| {
             let refusal = || format!("cannot add the skill in {}", dir.display());
-            let (skill, left_out) = folder::skill(dir).map_err(|reason| anyhow!(reason)).with_context(refusal)?;
+            let (skill, left_out) = folder::skill(&dir).map_err(|reason| anyhow!(reason)).with_context(refusal)?;
             let added = call("add", skill).with_context(refusal)?;
             left_out.iter().for_each(|(path, reason)| terminal::note(&format!("Left out {path}: {reason}")));
             let (name, files) = (text(&added["name"]), terminal::count(files(&added) as u64, "file", "files"));
