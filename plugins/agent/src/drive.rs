@@ -89,7 +89,7 @@ impl Driver {
             feed: Some(self.run.id.clone()),
             ..request(&self.agent, &self.run, std::mem::take(&mut history.messages))
         };
-        let answered = chat::complete(&request);
+        let answered = complete(&request);
         (self.toolbox.offered, history.messages) = (request.tools, request.messages);
         match answered {
             Ok(reply) => {
@@ -127,6 +127,17 @@ pub(crate) fn request(agent: &Agent, run: &Run, messages: Vec<chat::Message>) ->
         feed: None,
         budget: Some(run.root_id().to_owned()),
     }
+}
+
+/// Some servers leave a model's reasoning at the start of its content.
+pub(crate) fn complete(request: &chat::Request) -> Result<chat::Reply> {
+    let mut reply = chat::complete(request)?;
+    let opened = reply.content.trim_start().strip_prefix("<think>");
+    if let Some((thought, said)) = opened.and_then(|rest| rest.split_once("</think>")) {
+        reply.reasoning.push_str(thought.trim());
+        reply.content = said.trim_start().to_owned();
+    }
+    Ok(reply)
 }
 
 fn checked(reply: chat::Reply) -> Result<Reply> {

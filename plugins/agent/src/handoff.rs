@@ -73,7 +73,11 @@ pub(crate) fn delegate(run: &mut Run) -> Result<Option<ToolResult>> {
 }
 
 fn tasks(run: &Run, call: &Event) -> Result<Vec<String>> {
-    let Delegation { task, tasks, context } = tool::arguments(call)?;
+    let Delegation { task, tasks, context } = tool::arguments(call).map_err(|error| {
+        let expected =
+            r#"`task` and `context` are strings, and `tasks` is a list of strings: {"tasks": ["one", "two"]}."#;
+        Error::invalid_argument(format!("{} {expected}", error.message))
+    })?;
     let tasks: Vec<_> = task.into_iter().filter(|task| !task.is_empty()).chain(tasks.into_iter().flatten()).collect();
     if tasks.is_empty() {
         return Err(Error::invalid_argument("Give a task, or a list of tasks."));

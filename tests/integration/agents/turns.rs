@@ -137,3 +137,18 @@ fn turns_are_bounded_and_empty_or_cut_replies_are_followed_up() {
     assert!(office.events(&wordy, "tool-call").is_empty());
     office.model.requests().iter().for_each(assert_well_formed);
 }
+
+#[test]
+fn common_slips_of_callers_and_models_are_met() {
+    let office = Office::replying([
+        Reply::call("delegate", json!({"tasks": [{"task": "one"}]})),
+        Reply::text("<think>Oh well.</think>\nDone."),
+    ]);
+    office.hire("ada", json!({}));
+    let started = office.call("agent.chat", json!({"agent": "ada", "message": "Go"}));
+    let run = text(&started["runId"]);
+    assert_eq!(office.reply(run), "Done.");
+    assert_eq!(office.call("agent.wait", started.clone())["reply"], "Done.");
+    assert_eq!(office.events(run, "reasoning"), [json!({"text": "Oh well."})]);
+    assert_mentions(office.last_request().said_by("tool")[0], &["`tasks` is a list of strings"]);
+}

@@ -96,3 +96,9 @@ fn a_chat_says_which_question_it_is_queued_behind() {
     chat.wait().unwrap();
     assert_mentions(&notes, &["Sure?", "agent.answer", "agent.stop"]);
 }
+
+#[test]
+fn a_leading_think_block_is_not_printed() {
+    let model = ModelServer::replying([Reply::text("<think>Let me see.</think>\n\nIt is so.")]);
+    assert_eq!(with_agent(&model).ok(&["chat", "ada", "Is it?"]), "It is so.\n");
+}

@@ -11,7 +11,7 @@ const MAX_ASIDE_CHARS: usize = 160;
 
 pub(super) struct Screen {
     streams: bool,
-    /// What has been shown of the reply under way.
+    /// What has come of the reply under way. Its [`spoken`] part has been shown.
     shown: String,
     is_mid_line: bool,
     is_thinking: bool,
@@ -25,8 +25,10 @@ impl Screen {
     pub(super) fn show_piece(&mut self, piece: Piece) -> io::Result<()> {
         match piece {
             Piece::Token(token) if self.streams => {
+                let before = spoken(&self.shown).len();
                 self.shown.push_str(&token);
-                self.write(&token)
+                let more = spoken(&self.shown).get(before..).unwrap_or_default().to_owned();
+                self.write(&more)
             }
             Piece::Reasoning(_) if !std::mem::replace(&mut self.is_thinking, true) => self.aside("thinking"),
             Piece::Retry(cause) => {
@@ -43,7 +45,7 @@ impl Screen {
         match &**kind {
             // Another process may have run the step, and then no tokens came here.
             "message" if data["speaker"] == "assistant" && self.streams => {
-                let shown = std::mem::take(&mut self.shown);
+                let shown = spoken(&std::mem::take(&mut self.shown)).to_owned();
                 if !said.starts_with(&shown) && !shown.starts_with(said) {
                     self.end_line()?;
                 }
@@ -115,5 +117,14 @@ impl Screen {
         }
         terminal::note(&format!("· {line}"));
         Ok(())
+    }
+}
+
+/// The start of a reply without a leading `<think>` block, or what may yet become one.
+fn spoken(content: &str) -> &str {
+    match content.trim_start().strip_prefix("<think>") {
+        Some(rest) => rest.split_once("</think>").map_or("", |(_, said)| said.trim_start()),
+        None if "<think>".starts_with(content.trim_start()) => "",
+        None => content,
     }
 }
