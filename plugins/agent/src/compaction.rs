@@ -29,7 +29,7 @@ pub(crate) fn compact(agent: &Agent, run: &Run, history: &History, room: usize) 
             message(Speaker::System, INSTRUCTIONS.into()),
             message(Speaker::User, clip(&transcript, most_bytes).into()),
         ];
-        match chat::complete(&drive::request(agent, run, messages)) {
+        match drive::complete(&drive::request(agent, run, messages)) {
             Err(error) if error.code == "context-length" && most_bytes / 2 >= LEAST_TRANSCRIPT_BYTES => most_bytes /= 2,
             reply => break reply?,
         }
