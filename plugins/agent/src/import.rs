@@ -71,7 +71,7 @@ pub(crate) fn take(piece: &Piece, tally: &mut Tally) -> Result<()> {
             if changes.is_none()
                 && let Some(difference) = difference(piece)?
             {
-                tally.repair(piece, difference);
+                tally.skip(piece, difference);
             }
             changes.map(|changes| changes.into_iter().for_each(|change| tally.repair(piece, change))).is_some()
         }
@@ -188,7 +188,7 @@ fn allowed(config: &Config, changes: &mut Vec<String>) -> Vec<String> {
     let mut allow: Vec<_> = kept.flat_map(|(_, operations)| *operations).map(|name| (*name).to_owned()).collect();
     allow.dedup();
     if allow.iter().any(|name| name == "shell.run") {
-        changes.push("Its shell runs only the commands that `witmoot plugin grant shell --command` allows.".into());
+        changes.push("It may use shell.run, which needs `witmoot plugin grant shell --command`.".into());
     }
     allow
 }
