@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use witmoot_sdk::deputy::{self, Bounds, Level};
 use witmoot_sdk::input::at_most_bytes;
-use witmoot_sdk::{Collection, Error, Result, chat, log, paging, time};
+use witmoot_sdk::{Collection, Error, Result, paging, time};
 
 pub(crate) const AGENTS: Collection<Agent> = Collection::new("agents");
 
@@ -155,15 +155,6 @@ impl Agent {
             context: Some(run.conversation.as_ref().unwrap_or(&run.id).clone()),
             persona: Some(self.profile.id.clone()),
         }
-    }
-
-    /// A warning rather than a refusal, since the provider may be added later.
-    pub(crate) fn warn_of_unknown_provider(&self) -> Result<()> {
-        let provider = self.profile.model.split(':').next().unwrap_or_default();
-        if !chat::providers()?.iter().any(|known| known == provider) {
-            log::warn(format!("There is no provider {provider} yet. An operator adds it with `witmoot provider add`."));
-        }
-        Ok(())
     }
 }
 

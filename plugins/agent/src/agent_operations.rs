@@ -6,7 +6,7 @@ use crate::api::run::{Report, StartRequest, Started};
 use crate::event::{self, Event};
 use crate::owner::refuse_in_background;
 use crate::run::Run;
-use crate::{Plugin, handoff, import, queue, start, wait};
+use crate::{Plugin, handoff, import, queue, start, wait, warnings};
 use witmoot_sdk::feed::{EventPage, EventsRequest};
 use witmoot_sdk::importing::{Piece, Tally};
 use witmoot_sdk::{Result, ledger, paging};
@@ -16,7 +16,7 @@ impl Guest for Plugin {
         refuse_in_background("create an agent")?;
         let mut agent = Agent::new(request);
         agent.save()?;
-        agent.warn_of_unknown_provider()?;
+        warnings::give(&agent.profile)?;
         ledger::summarize(&format!("Created the agent {}", agent.profile.name));
         Ok(agent.profile)
     }
@@ -30,7 +30,7 @@ impl Guest for Plugin {
         let mut agent = Agent::load_own(&request.agent)?;
         agent.apply(request);
         agent.save()?;
-        agent.warn_of_unknown_provider()?;
+        warnings::give(&agent.profile)?;
         ledger::summarize(&format!("Changed the agent {}", agent.profile.id));
         Ok(agent.profile)
     }

@@ -28,6 +28,7 @@ mod thoughts;
 mod tool;
 mod toolbox;
 mod wait;
+mod warnings;
 mod workspace;
 
 use bindings::exports::witmoot::agent as api;

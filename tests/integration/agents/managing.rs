@@ -99,3 +99,19 @@ fn two_agents_take_turns_in_one_conversation_and_a_deleted_one_gives_up_its_turn
     assert_eq!((office.status(&first), office.reply(&second)), (json!("stopped"), "here".into()));
     assert_mentions(office.last_request().last().1, &["ada", "left unfinished", "bob"]);
 }
+
+#[test]
+fn settings_that_will_not_work_are_warned_of() {
+    let witmoot = Witmoot::new();
+    let warnings = |settings| {
+        let agent = merged(json!({"model": "local:m", "prompt": "Help."}), settings);
+        let ran = witmoot.run(&["call", "agent.create", &agent.to_string()]);
+        assert!(ran.succeeded, "{ran:?}");
+        ran.stderr
+    };
+    let narrow = warnings(json!({"name": "a", "toolStyle": "flat", "allow": ["file.*", "files.*"]}));
+    assert_mentions(&narrow, &["allow has file.*"]);
+    assert!(["files.*", "at most", "sandbox"].iter().all(|words| !narrow.contains(words)), "{narrow}");
+    let wide = warnings(json!({"name": "b", "toolStyle": "flat", "sandbox": "unrestricted"}));
+    assert_mentions(&wide, &["at most 120", "yours is relaxed", "agent.update"]);
+}
