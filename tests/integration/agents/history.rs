@@ -149,10 +149,10 @@ fn an_agent_does_not_recall_the_memories_of_another() {
 #[test]
 fn a_memory_file_in_utf16_is_read() {
     let office = Office::replying([Reply::text("ok")]);
-    office.hire("ada", json!({}));
-    office.call("agent.workspace.write", json!({"agent": "ada", "path": "MEMORY.md", "content": "quokka-notes"}));
-    let files = office.witmoot.files_holding("quokka-notes");
-    let file = files.iter().find(|file| file.ends_with("MEMORY.md")).unwrap();
+    let agent = office.hire("ada", json!({}));
+    office.call("agent.workspace.write", json!({"agent": "ada", "path": "MEMORY.md", "content": "To be replaced"}));
+    let workspaces = office.witmoot.home().join("workspaces/_default/_named/agent");
+    let file = workspaces.join(agent["id"].as_str().unwrap()).join("MEMORY.md");
     let notes: Vec<_> = "\u{feff}猫 is Miso.".encode_utf16().flat_map(u16::to_le_bytes).collect();
     std::fs::write(file, notes).unwrap();
     office.say("ada", "Remember my cat?", json!({}));
