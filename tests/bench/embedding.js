@@ -108,7 +108,7 @@ async function measureRecall(subjects) {
     await witmoot.execute(`await tb.memory.storeMany(${JSON.stringify({ items })})`);
   }
   // Each recall waits for the vectors that are missing, and has a note while some are.
-  for (let note, last; (note = (await recall("anything")).note); last = note) assert.notEqual(note, last);
+  for (let note, last; (note = (await recall(values[0])).note); last = note) assert.notEqual(note, last);
 
   /** Three words of one memory, each of which about 3% of them have. No query comes twice. */
   const queries = () => {

@@ -37,7 +37,7 @@ test("a memory is its identity's alone, whatever key another names", async (t) =
     const same = await store(other, "Code one");
     assert.deepEqual([same.id === id, same.merged, same.nearDuplicateOf], [false, false, null]);
     await other.evaluate(`await tb.memory.clear({ key: ${key} }); await tb.memory.sweep({ idleDays: 0 })`);
-    assert.deepEqual(await other.evaluate(`tb.memory.forget({ key: { user: "u" } })`), { ids: [same.id] });
+    assert.deepEqual(await other.evaluate(`tb.memory.forget({ key: { user: "u" } })`), { ids: [same.id], note: null });
   }
   assert.deepEqual(await ada.evaluate(look), seeing("Code one", "Code two"));
   const { author, authenticated } = await ada.evaluate(`tb.memory.get({ id: "${id}" })`);
@@ -54,7 +54,7 @@ test("a shared memory is seen by those named, and changed only by its author", a
   for (const operation of ["invalidate", "share", "forget"]) {
     assert.equal(await outcomeOf(bob, `tb.memory.${operation}({ id: "${id}" })`), "denied", operation);
   }
-  assert.deepEqual(await bob.evaluate(`tb.memory.forget({ key: { user: "u" } })`), { ids: [] });
+  assert.deepEqual(await bob.evaluate(`tb.memory.forget({ key: { user: "u" } })`), { ids: [], note: null });
   await ada.evaluate(`tb.memory.share({ id: "${id}" })`);
   assert.deepEqual(await bob.evaluate(look), seeing("Code for all"));
 });

@@ -65,6 +65,7 @@ pub(crate) fn supersede(viewer: &Viewer, request: SupersedeRequest) -> Result<Me
     })?;
     intake.finish()?;
     let mut new = Memory::owned(viewer, &stored.id)?;
+    new.promoted |= old.promoted;
     new.supersedes.push(old.id.clone());
     old.superseded_by = Some(stored.id);
     old.save()?;

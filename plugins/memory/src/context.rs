@@ -22,7 +22,7 @@ pub(crate) fn block(viewer: &Viewer, request: ContextRequest) -> Result<Block> {
     }
     let key = request.key.unwrap_or_else(Key::none);
     let has_task = key.task.is_some();
-    let scope = Scope { with_taskless: true, agents: request.agents, ..Scope::new(viewer, Some(key), request.tags)? };
+    let scope = Scope { with_general: true, agents: request.agents, ..Scope::new(viewer, Some(key), request.tags)? };
     let found = recall::find(&Search {
         scope: &scope,
         query: &request.query,

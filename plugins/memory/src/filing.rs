@@ -73,7 +73,7 @@ pub(crate) fn filter(scope: &Scope, with_archive: bool) -> Vec<Vec<String>> {
     let shelves =
         standings.flat_map(|(standing, _)| scope.viewer.audiences().map(|audience| shelf(audience, &key, standing)));
     let mut filter = vec![shelves.collect()];
-    let narrowings = narrowings(&key).filter(|(part, _)| !(scope.with_taskless && *part == "task"));
+    let narrowings = narrowings(&key).filter(|(part, _)| !(scope.with_general && matches!(*part, "task" | "agent")));
     filter.extend(narrowings.map(|(part, name)| vec![label(part, name)]));
     filter.extend((!scope.tags.is_empty()).then(|| scope.tags.iter().map(|tag| label("tag", tag)).collect()));
     filter

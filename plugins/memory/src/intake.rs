@@ -93,6 +93,7 @@ impl<'a> Intake<'a> {
             id: String::new(),
             owner: self.viewer.own.clone(),
             author: self.viewer.identity.clone(),
+            promoted: false,
             marked: State::Active,
             value,
             query: input::optional_text("query", item.query, limits::NOTE_BYTES)?,

@@ -17,6 +17,9 @@ pub(crate) struct Memory {
     pub owner: String,
     pub author: String,
     pub tier: Tier,
+    /// Whether it was working memory, and is meant to outlast its task.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub promoted: bool,
     /// Use [`Memory::state`], since a memory expires before any sweep marks it.
     #[serde(rename = "state")]
     pub marked: State,

@@ -30,7 +30,8 @@ impl Moment {
     pub(crate) fn parse(field: &str, text: &str) -> Result<Self> {
         Self::read(text).ok_or_else(|| {
             Error::invalid_argument(format!(
-                "{field} is {:?}, which is not a date in ISO 8601. Write it as 2030-01-31 or 2030-01-31T09:15:00Z.",
+                "{field} is {:?}, but needs a valid year, month and day. Write it in ISO 8601, as \
+                 2030-01-31 or 2030-01-31T09:15:00Z.",
                 excerpt(text, 60)
             ))
         })

@@ -71,7 +71,8 @@ impl Guest for Plugin {
     }
 
     fn forget(request: ForgetRequest) -> Result<Changed> {
-        Ok(Changed { ids: forget::forget(&Viewer::current(), request)? })
+        let key = request.key.clone();
+        Ok(changed(forget::forget(&Viewer::current(), request)?, key))
     }
 
     fn archive(id: String) -> Result<Entry> {
@@ -94,15 +95,15 @@ impl Guest for Plugin {
     }
 
     fn promote(id: Option<String>, key: Option<Key>) -> Result<Changed> {
-        let ids = working::promote(&Viewer::current(), id, key)?;
+        let ids = working::promote(&Viewer::current(), id, key.clone())?;
         summarize("Promoted", ids.len());
-        Ok(Changed { ids })
+        Ok(changed(ids, key))
     }
 
     fn clear(request: ClearRequest) -> Result<Changed> {
-        let ids = working::clear(&Viewer::current(), request.key)?;
+        let ids = working::clear(&Viewer::current(), request.key.clone())?;
         summarize("Cleared", ids.len());
-        Ok(Changed { ids })
+        Ok(changed(ids, Some(request.key)))
     }
 
     fn reflect(request: ReflectRequest) -> Result<Reflection> {
@@ -118,6 +119,10 @@ impl Guest for Plugin {
 
 pub(crate) fn counted(count: usize) -> String {
     format!("{count} {}", if count == 1 { "memory" } else { "memories" })
+}
+
+fn changed(ids: Vec<String>, key: Option<Key>) -> Changed {
+    Changed { note: key.filter(|_| ids.is_empty()).and_then(|key| recall::joined(key.hints())), ids }
 }
 
 fn summarize(deed: &str, count: usize) {

@@ -6,6 +6,7 @@
 mod cues;
 mod evidence;
 mod graph;
+mod language;
 mod weight;
 
 use crate::api::{Hit, Key, Reasons, RecallRequest, Recalled, State, Tier};
@@ -19,6 +20,8 @@ use weight::Scales;
 use witmoot_sdk::{Error, Result, input, rank, time, usage};
 
 const DEFAULT_LIMIT: u32 = 5;
+/// A model gives almost every memory some score. Below this it is only noise.
+const NOISE: f64 = 0.02;
 /// How many hits each ranking gives, at least.
 const DEPTH: u32 = 200;
 /// How many more records than were asked for are read, since reading one may change its place.
@@ -48,7 +51,7 @@ pub(crate) struct Match {
 
 pub(crate) fn recall(viewer: &Viewer, request: RecallRequest) -> Result<Recalled> {
     let key = request.key.unwrap_or_else(Key::none);
-    let names_user = key.user.is_some();
+    let hints = key.hints();
     let Found { mut matches, model, mut notes } = find(&Search {
         scope: &Scope::new(viewer, Some(key), request.tags)?,
         query: &request.query,
@@ -57,8 +60,11 @@ pub(crate) fn recall(viewer: &Viewer, request: RecallRequest) -> Result<Recalled
         with_archive: request.include_archived == Some(true),
         now: request.now.as_deref(),
     })?;
-    if matches.is_empty() && !names_user {
-        notes.push("A memory that was stored with a key.user is recalled only with that key.user.".into());
+    if model.is_some() && request.min_score.is_none() {
+        matches.retain(|found| rounded(found.score) >= NOISE);
+    }
+    if matches.is_empty() {
+        notes.extend(hints);
     }
     let (count, mut tokens, mut bytes) = (matches.len(), request.max_tokens.unwrap_or(u32::MAX), limits::RESULT_BYTES);
     matches.retain(|found| {
@@ -80,13 +86,16 @@ pub(crate) fn find(search: &Search) -> Result<Found> {
     let cues = Cues::of(search.query, now.date, &mut notes);
     let (filter, depth) = (filing::filter(search.scope, search.with_archive), DEPTH.max(4 * search.limit));
     let by_words = rank::by_words("memories", &cues.words(), &filter, depth)?;
-    let by_meaning = rank::by_meaning("memories", search.query, &filter, depth);
+    let by_meaning = match language::obstacle(search.query) {
+        Some(note) => Err(note),
+        None => rank::by_meaning("memories", search.query, &filter, depth).map_err(|error| text_alone(&error)),
+    };
     match &by_meaning {
         Ok(ranking) if ranking.pending > 0 => {
             notes.push(format!("{} memories have no vector yet, and were searched by text alone.", ranking.pending));
         }
         Ok(_) => {}
-        Err(error) => notes.push(text_alone(error)),
+        Err(note) => notes.push(note.clone()),
     }
     let by_meaning = by_meaning.ok();
     let evidence = Evidence::new(&cues, &by_words, by_meaning.as_ref(), depth)?;

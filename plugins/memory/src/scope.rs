@@ -9,6 +9,8 @@ use witmoot_sdk::{Result, caller, input};
 pub(crate) const EVERYONE: &str = "everyone";
 /// Callers that only claim a name could claim any, so they have one memory between them.
 const UNAUTHENTICATED: &str = "unauthenticated";
+/// The names of [`Key::parts`].
+const FIELDS: [&str; 4] = ["key.user", "key.agent", "key.session", "key.task"];
 
 pub(crate) struct Viewer {
     pub identity: String,
@@ -22,8 +24,9 @@ pub(crate) struct Scope<'a> {
     /// None covers every user.
     pub key: Option<Key>,
     pub tags: Vec<String>,
-    /// Whether long-term memories of no task count as the named task's.
-    pub with_taskless: bool,
+    /// Whether memories of no agent count as the named agent's, and long-term ones that are promoted or
+    /// of no task as the named task's.
+    pub with_general: bool,
     /// If given, a memory that has an agent must have one of these.
     pub agents: Option<Vec<String>>,
 }
@@ -58,21 +61,23 @@ impl Viewer {
 impl<'a> Scope<'a> {
     pub(crate) fn new(viewer: &'a Viewer, key: Option<Key>, tags: Option<Vec<String>>) -> Result<Self> {
         key.iter().try_for_each(Key::check)?;
-        Ok(Self { viewer, key, tags: limits::names("tags", Vec::new(), tags)?, with_taskless: false, agents: None })
+        Ok(Self { viewer, key, tags: limits::names("tags", Vec::new(), tags)?, with_general: false, agents: None })
     }
 
     /// The indexes only propose. This decides, so that no clash of hashes can show a memory to another.
     pub(crate) fn holds(&self, memory: &Memory) -> bool {
         let fits = |named: &Option<String>, has: &Option<String>| named.is_none() || named == has;
-        let is_general = self.with_taskless && memory.tier == Tier::LongTerm && memory.key.task.is_none();
+        let for_any_agent = self.with_general && memory.key.agent.is_none();
+        let for_any_task =
+            self.with_general && memory.tier == Tier::LongTerm && (memory.promoted || memory.key.task.is_none());
         self.viewer.sees(memory)
             && self.agents.as_ref().zip(memory.key.agent.as_ref()).is_none_or(|(agents, agent)| agents.contains(agent))
             && (self.tags.is_empty() || self.tags.iter().any(|tag| memory.tags.contains(tag)))
             && self.key.as_ref().is_none_or(|key| {
                 key.user == memory.key.user
-                    && fits(&key.agent, &memory.key.agent)
+                    && (for_any_agent || fits(&key.agent, &memory.key.agent))
                     && fits(&key.session, &memory.key.session)
-                    && (is_general || fits(&key.task, &memory.key.task))
+                    && (for_any_task || fits(&key.task, &memory.key.task))
             })
     }
 }
@@ -90,8 +95,22 @@ impl Key {
         self.parts() == [None; 4]
     }
 
+    /// Why this key may have matched nothing.
+    pub(crate) fn hints(&self) -> Vec<String> {
+        let mut hints = Vec::new();
+        if self.user.is_none() {
+            hints.push("A memory that was stored with a key.user is found only with that key.user.".into());
+        }
+        let named = FIELDS.into_iter().zip(self.parts()).skip(1).filter_map(|(field, part)| part.map(|_| field));
+        let named = named.collect::<Vec<_>>().join(" and ");
+        if !named.is_empty() {
+            hints.push(format!("Only memories that were stored with the same {named} were searched."));
+        }
+        hints
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
-        let mut parts = ["key.user", "key.agent", "key.session", "key.task"].into_iter().zip(self.parts());
+        let mut parts = FIELDS.into_iter().zip(self.parts());
         parts.try_for_each(|(field, part)| {
             part.map_or(Ok(()), |part| input::text(field, part, limits::NAME_BYTES).map(drop))
         })

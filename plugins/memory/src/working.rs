@@ -35,6 +35,7 @@ pub(crate) fn promote(viewer: &Viewer, id: Option<String>, key: Option<Key>) -> 
         crate::changes::require_active(&memory)?;
         if memory.tier == Tier::Working {
             (memory.tier, memory.expires, memory.used) = (Tier::LongTerm, None, moment::now());
+            memory.promoted = true;
             memory.save()?;
         }
         Ok(memory.id)

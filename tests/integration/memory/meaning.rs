@@ -48,3 +48,30 @@ fn a_failing_model_loses_no_memory() {
     assert_eq!(recalled["memories"][0]["value"], "The key is under the mat");
     assert_mentions(recalled["note"].as_str().unwrap(), &["text alone", "400"]);
 }
+
+#[test]
+fn a_chinese_query_goes_by_words_and_names_the_model_that_could_read_it() {
+    let script = r#"
+        await keepAll(["我喜欢吃面条", "汽车坏了"]);
+        const found = await M.recall({ query: "车辆故障" });
+        return [values(found).includes("我喜欢吃面条"), found.model, found.note];"#;
+    for witmoot in [Witmoot::new(), Witmoot::new().with_model(ENGLISH)] {
+        let result = run(&witmoot, script);
+        assert_eq!((&result[0], &result[1]), (&json!(false), &json!(null)), "{result}");
+        assert_mentions(result[2].as_str().unwrap(), &["text alone", MULTILINGUAL]);
+    }
+}
+
+#[test]
+fn a_model_pads_no_recall_with_noise_unless_asked() {
+    let witmoot = Witmoot::new().with_model(ENGLISH);
+    run(&witmoot, r#"await keepAll(["My puppy fell ill", "Invoices go out monthly", "The build server runs Debian"])"#);
+    let scores = |request: &str| -> Vec<f64> {
+        let recalled = witmoot.json(&["call", "memory.recall", request, "--timeout", "5m"]);
+        recalled["memories"].as_array().unwrap().iter().map(|hit| hit["score"].as_f64().unwrap()).collect()
+    };
+    let all = scores(r#"{"query": "Which dog was sick?", "minScore": 0}"#);
+    let worthwhile = all.iter().filter(|score| **score >= 0.02).count();
+    assert!(0 < worthwhile && worthwhile < all.len(), "{all:?}");
+    assert_eq!(scores(r#"{"query": "Which dog was sick?"}"#).len(), worthwhile);
+}

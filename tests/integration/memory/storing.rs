@@ -73,6 +73,7 @@ fn bad_input_is_refused_and_stores_nothing() {
             (r#"keep("x".repeat(70000))"#, &["value takes 70000 bytes", "65536"]),
             (r#"keep("x", { at: "last Tuesday" })"#, &["at is \"last Tuesday\"", "ISO 8601"]),
             (r#"keep("x", { at: "2023-02-30" })"#, &["ISO 8601"]),
+            (r#"keep("x", { at: "2023-05" })"#, &["year, month and day"]),
             (r#"keep("x", { key: { user: "" } })"#, &["key.user is empty"]),
             (r#"keep("x", { tier: "working" })"#, &["key.task"]),
             (r#"keep("x", { ttlSeconds: -1 })"#, &["ttlSeconds is -1"]),

@@ -44,3 +44,30 @@ fn a_context_has_the_tasks_working_memory_and_then_the_users_own() {
         return (await M.context({ query: "deploys", key })).ids.map((id) => [note, general].indexOf(id));"#;
     assert_eq!(run(&Witmoot::new(), script), json!([0, 1]));
 }
+
+#[test]
+fn a_context_finds_a_promoted_memory_and_its_correction_from_any_task() {
+    let script = r#"
+        const key = { task: "first" };
+        const [id] = await keepAll(["Deploys need a review", "Deploys are halfway"], { key, tier: "working" });
+        await M.promote({ id });
+        const next = async () => (await M.context({ query: "deploys", key: { task: "next" } })).ids.join();
+        const before = [(await next()) === id, (await best("review", { key })).id === id];
+        const correction = await M.supersede({ id, value: "Deploys need two reviews" });
+        return [before, (await next()) === correction.id];"#;
+    assert_eq!(run(&Witmoot::new(), script), json!([[true, true], true]));
+}
+
+#[test]
+fn a_key_that_matches_nothing_for_want_of_a_user_says_so() {
+    let script = r#"
+        const key = { task: "t" }, whole = { user: "u", task: "t" };
+        await keep("Halfway", { key: whole, tier: "working" });
+        for (const operation of ["forget", "clear", "promote"]) {
+            const { ids, note } = await M[operation]({ key });
+            check(ids.length === 0 && /key.user/.test(note), operation, ids, note);
+        }
+        const { ids, note } = await M.clear({ key: whole });
+        return [ids.length, note];"#;
+    assert_eq!(run(&Witmoot::new(), script), json!([1, null]));
+}
