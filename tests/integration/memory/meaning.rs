@@ -42,11 +42,12 @@ fn a_paraphrase_recalls_in_chinese() {
 
 #[test]
 fn a_failing_model_loses_no_memory() {
-    let endpoint = crate::model_server::ModelServer::start(|_| crate::model_server::Reply::error(400, "out of order"));
+    // It serves only chat, so it answers a request for embeddings with 404.
+    let endpoint = crate::model_server::ModelServer::replying([crate::model_server::Reply::text("unused")]);
     let witmoot = Witmoot::new().with("WITMOOT_EMBED_URL", &endpoint.url).with("WITMOOT_EMBED_MODEL", "broken");
     let recalled = run(&witmoot, r#"await keep("The key is under the mat"); return M.recall({ query: "key" })"#);
     assert_eq!(recalled["memories"][0]["value"], "The key is under the mat");
-    assert_mentions(recalled["note"].as_str().unwrap(), &["text alone", "400"]);
+    assert_mentions(recalled["note"].as_str().unwrap(), &["text alone", "answered 404", "no such path"]);
 }
 
 #[test]
