@@ -99,7 +99,7 @@ fn compiled_scripts_are_limited_and_can_be_turned_off() {
 
 #[test]
 fn more_calls_than_the_pool_holds_wait_their_turn() {
-    let witmoot = limited("RUNS", "1");
+    let witmoot = limited("RUNS", "1").with("WITMOOT_JOBS_AT_ONCE", "1");
     let nested = "Array(3).fill().reduce((action) => ({ tag: 'call', val: { operation: 'probe.wait', arguments: { actions: [action] } } }), { tag: 'sleep', val: 20 })";
     let script = format!(
         "(await Promise.all(Array.from({{ length: 100 }}, () => tb.probe.wait({{ actions: [{nested}] }})))).length"

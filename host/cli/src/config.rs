@@ -1,10 +1,11 @@
 //! `config.toml` in the home, and the variables that override it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
-use toml::{Table, Value};
+use toml::{Spanned, Table, Value};
 use witmoot_runtime::{Home, Limits};
 
 use crate::input;
@@ -59,13 +60,23 @@ impl Config {
             return Ok(Table::new());
         }
         let file = self.0.display();
-        let mut whole: Table = witmoot_catalog::parse_toml(&input::read_text(&self.0)?).context(file.to_string())?;
-        if let Some((name, _)) =
-            whole.iter().find(|(name, value)| !SECTIONS.contains(&name.as_str()) || !value.is_table())
-        {
-            bail!("{file}: `{name}` is not a section; put each setting under one of [{}]", SECTIONS.join("], ["));
+        let text = input::read_text(&self.0)?;
+        let whole: BTreeMap<Spanned<String>, Value> = witmoot_catalog::parse_toml(&text).context(file.to_string())?;
+        let mut wanted = Table::new();
+        for (name, value) in whole {
+            let (line, name) =
+                (text.bytes().take(name.span().start).filter(|byte| *byte == b'\n').count() + 1, name.into_inner());
+            match value {
+                _ if !SECTIONS.contains(&name.as_str()) => {
+                    let sections = SECTIONS.join("], [");
+                    bail!("{file}: line {line}: unknown field `{name}`; put each setting under one of [{sections}]")
+                }
+                Value::Table(table) if name == section => wanted = table,
+                Value::Table(_) => {}
+                _ => bail!("{file}: line {line}: `{name}` is a section; write [{name}], and its settings below that"),
+            }
         }
-        Ok(whole.remove(section).and_then(|table| table.try_into().ok()).unwrap_or_default())
+        Ok(wanted)
     }
 }
 

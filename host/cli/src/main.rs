@@ -123,7 +123,11 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
-    let site = match (Site::new(cli.site), &cli.command) {
+    // Hooks and set-up have their own ways to report a store that cannot be reached.
+    let checks_later = matches!(cli.command, Command::Board(_) | Command::Setup(_));
+    let site =
+        Site::new(cli.site).and_then(|site| if checks_later { Ok(site) } else { site.check_storage().map(|()| site) });
+    let site = match (site, &cli.command) {
         (Err(error), Command::Doctor(args)) => return doctor::report_no_site(&error, args),
         (site, _) => site?,
     };

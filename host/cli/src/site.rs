@@ -52,6 +52,8 @@ pub(crate) struct RunArgs {
 pub(crate) struct Site {
     pub(crate) home: Home,
     pub(crate) config: Config,
+    /// Why there is no telling where the stores are. None may then be opened.
+    pub(crate) storage_fault: Option<String>,
     pub(crate) named_project: Option<String>,
     pub(crate) identity: Option<String>,
     /// The folder that `--board` or `OCTOBOARD_DIR` names.
@@ -72,8 +74,12 @@ impl Site {
         let home = path_variable("WITMOOT_HOME").or_else(|| Some(dirs::home_dir()?.join(".witmoot")));
         let home = home.context("you have no home folder; set WITMOOT_HOME to where Witmoot should keep its data")?;
         let home = Home::new(std::path::absolute(home)?);
-        let home = home.clone().with_storage(crate::storage::chosen(args.store, &Config::of(&home))?);
+        let (home, storage_fault) = match crate::storage::chosen(args.store, &Config::of(&home)) {
+            Ok(storage) => (home.with_storage(storage), None),
+            Err(fault) => (home, Some(format!("{fault:#}"))),
+        };
         Ok(Self {
+            storage_fault,
             config: Config::of(&home),
             home,
             named_project: args
@@ -83,6 +89,10 @@ impl Site {
             identity: args.identity.or_else(|| variable("WITMOOT_AGENT")),
             board_dir: None,
         })
+    }
+
+    pub(crate) fn check_storage(&self) -> Result<()> {
+        self.storage_fault.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))
     }
 
     /// The same site, with Blackboard's ways to name the store and the agent. `dir` is the value of `--board`.
@@ -176,6 +186,7 @@ impl Site {
     }
 
     fn host(&self, project: Project, args: &RunArgs, adjust: fn(&mut Limits), is_brief: bool) -> Result<Running> {
+        self.check_storage()?;
         let mut limits = self.config.limits()?;
         if let Some(timeout) = &args.timeout {
             limits.set("time", timeout).map_err(Error::msg).context("--timeout")?;

@@ -226,6 +226,10 @@ impl Buffer {
         }
         for (first, last) in spans {
             let (id, key) = (last.record.0, &last.record.1);
+            // Deleted and made again, it is another record, and keeps nothing that lay beside the first.
+            if first.before.as_ref().zip(last.after.as_ref()).is_some_and(|(old, new)| old.origin != new.origin) {
+                db.point(id, key, None)?;
+            }
             db.point(id, key, last.after.as_ref().map(|after| [after.origin, last.version]))?;
             db.update_indexes(id, key, text_mark, last.indexed(&first.before)?, last.indexed(&last.after)?)?;
         }

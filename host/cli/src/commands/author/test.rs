@@ -50,8 +50,14 @@ pub(super) fn run(site: &Site, args: Args) -> Result<()> {
 
     let scratch = tempfile::tempdir().context("cannot make a throwaway home")?;
     let home = Home::new(scratch.path().join("home"));
-    let throwaway =
-        Site { config: crate::config::Config::of(&home), home, named_project: None, identity: None, board_dir: None };
+    let throwaway = Site {
+        config: crate::config::Config::of(&home),
+        home,
+        storage_fault: None,
+        named_project: None,
+        identity: None,
+        board_dir: None,
+    };
     let (host, operator) = (throwaway.start(&args.run)?, throwaway.caller(Role::Operator)?);
     let plugins = host.0.plugins(&operator);
     for plugin in in_order {

@@ -110,6 +110,7 @@ pub(crate) fn run(site: &Site, args: BoardArgs) -> Result<ExitCode> {
 }
 
 fn init(site: &Site) -> Result<()> {
+    site.check_storage()?;
     site.board_store().map(ignore::keep_out_of_git).transpose()?;
     projects::init(site)?;
     // The gate takes an empty ledger for a mistaken place. This entry says that the place is meant.

@@ -23,7 +23,7 @@ const REPLAYS: [&str; 7] = ["(pick)", "(reword)", "(edit)", "(fixup)", "(squash)
 
 /// Does the work in another process, which carries on alone if the store is busy.
 pub(super) fn start(site: &Site, here: &Path) -> Result<()> {
-    if !site.home.has_store(&site.project()?)? {
+    if site.check_storage().is_ok() && !site.home.has_store(&site.project()?)? {
         return Ok(());
     }
     let rev = git::ask(here, &["rev-parse", "HEAD"])?;
