@@ -38,7 +38,7 @@ pub(super) fn cut_short(url: &Url, error: &reqwest::Error) -> anyhow::Error {
     anyhow!("the download from {} was cut short ({}); try again", host_of(url), root_cause(error))
 }
 
-pub(super) fn unreachable(url: &Url, error: &reqwest::Error, certificate_trouble: Option<&str>) -> anyhow::Error {
+pub(super) fn unreachable(url: &Url, error: &reqwest::Error) -> anyhow::Error {
     let host = host_of(url);
     let hung_up = |cause: &(dyn Error + 'static)| {
         let kind = cause.downcast_ref().map(io::Error::kind);
@@ -46,7 +46,9 @@ pub(super) fn unreachable(url: &Url, error: &reqwest::Error, certificate_trouble
     };
     match causes(error).find_map(|cause| cause.downcast_ref()) {
         Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature)) => {
-            let trouble = certificate_trouble.map(|trouble| format!(" ({})", one_line(trouble))).unwrap_or_default();
+            let trouble = witmoot_outbound::certificate_trouble()
+                .map(|trouble| format!(" ({})", one_line(trouble)))
+                .unwrap_or_default();
             anyhow!(
                 "the certificate of {host} is from no authority that this machine trusts{trouble}; \
                  add the authority to the system's store, or name its PEM file in SSL_CERT_FILE"

@@ -37,8 +37,6 @@ pub(crate) struct Http {
     /// Ignores them: a proxy has a loopback of its own, and would see plain HTTP.
     loopback: Client,
     timeout: Duration,
-    /// Why some certificates could not be loaded, which may explain an unknown issuer.
-    certificate_trouble: Option<String>,
 }
 
 #[derive(Clone)]
@@ -80,7 +78,6 @@ impl Http {
             remote: witmoot_outbound::client(false).build()?,
             loopback: witmoot_outbound::client(true).resolve_to_addrs("localhost", &localhost).build()?,
             timeout,
-            certificate_trouble: found.errors.first().map(ToString::to_string),
         })
     }
 
@@ -154,9 +151,7 @@ impl Http {
         if !request.body.is_empty() {
             builder = builder.body(counted(request, moved.clone()));
         }
-        self.watch(url, &moved, async {
-            builder.send().await.map_err(|error| failure::unreachable(url, &error, self.certificate_trouble.as_deref()))
-        })
+        self.watch(url, &moved, async { builder.send().await.map_err(|error| failure::unreachable(url, &error)) })
     }
 
     /// Runs `work` for as long as `moved` keeps growing.
