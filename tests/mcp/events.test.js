@@ -52,14 +52,13 @@ test("on PostgreSQL, events come from another host, and resume after an outage t
 
   await postgres.crash();
   assert.equal((await http(server, "/events")).status, 503);
-  // With no way to tell whether tokens are needed now, the server sends no more.
-  await eventually("the stream ends", () => stream.ended);
   await postgres.resume();
   await eventually("the other host writes again", async () => {
     const { status, body } = await writer.post(writer.scriptMessage(thinking(1)));
     return status === 200 && !JSON.parse(body).result.isError;
   });
   await eventually("this host serves again", async () => (await http(server, "/metrics")).status === 200);
+  assert.deepEqual(await stream.upTo(2), [1, 2]);
   assert.deepEqual(await (await EventStream.open(server, "", { "last-event-id": "1" })).upTo(2), [2]);
   assert.ok((await scrape(server)).get("witmoot_store_failures_total") > 0);
 });
