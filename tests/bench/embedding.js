@@ -54,7 +54,7 @@ function onnxPython() {
   const python = join(folder, "bin", "python");
   if (!existsSync(join(folder, "installed"))) {
     execFileSync("python3", ["-m", "venv", folder]);
-    execFileSync(python, ["-m", "pip", "install", "--quiet", "onnxruntime", "tokenizers", "huggingface_hub"]);
+    execFileSync(python, ["-m", "pip", "install", "--quiet", "onnxruntime", "tokenizers<1", "huggingface_hub"]);
     writeFileSync(join(folder, "installed"), "");
   }
   return python;
