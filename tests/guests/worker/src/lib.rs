@@ -1,5 +1,7 @@
 //! A plugin for tests of jobs, chat and feeds.
 
+#![allow(clippy::too_many_arguments, reason = "the bindings flatten a record into its fields")]
+
 use bindings::Plan;
 use witmoot_sdk::chat::{self, Message, Request, Speaker, Tool};
 use witmoot_sdk::feed::{EventPage, EventsRequest, Feed};
