@@ -106,6 +106,8 @@ enum Command {
     Setup(board::setup::Command),
     #[command(flatten)]
     Ledger(ledger::Command),
+    #[command(flatten)]
+    Manuals(commands::manuals::Command),
 }
 
 fn main() -> ExitCode {
@@ -123,6 +125,10 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    // A shell may ask at each start, so a broken configuration must not matter.
+    if let Command::Manuals(command) = &cli.command {
+        return commands::manuals::run(command).map(|()| ExitCode::SUCCESS);
+    }
     // Hooks and set-up have their own ways to report a store that cannot be reached.
     let checks_later = matches!(cli.command, Command::Board(_) | Command::Setup(_));
     let site =
@@ -161,6 +167,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Provider(command) => provider::run(&site, command)?,
         Command::Job(command) => job::run(&site, command)?,
         Command::Skill(command) => commands::skill::run(&site, command)?,
+        Command::Manuals(_) => {}
         Command::Init => projects::init(&site)?,
         Command::Project(command) => projects::run(&site, command)?,
         Command::Store(command) => commands::store::run(&site, command)?,

@@ -31,7 +31,7 @@ pub struct Witness {
 
 /// What a signed file says of a chain. Each has its own first line, so that neither can pass for the other.
 #[derive(Clone, Copy)]
-enum Claim {
+pub(crate) enum Claim {
     /// It has come this far.
     Reached,
     /// It passed verification up to here.
@@ -228,7 +228,7 @@ impl Witness {
         })
     }
 
-    fn key(&self) -> Result<Option<SigningKey>> {
+    pub(crate) fn key(&self) -> Result<Option<SigningKey>> {
         let Some(text) = read_if_present(&self.key_file)? else { return Ok(None) };
         let mut secret = [0; 32];
         hex::decode_to_slice(text.trim_ascii(), &mut secret)
@@ -254,7 +254,7 @@ impl Witness {
 }
 
 impl Claim {
-    fn statement(self, store: &str, head: &Head) -> String {
+    pub(crate) fn statement(self, store: &str, head: &Head) -> String {
         let title = match self {
             Self::Reached => "checkpoint",
             Self::Verified => "verified",

@@ -8,7 +8,7 @@ use clap::{Args, Subcommand};
 use witmoot_runtime::{Project, Role};
 use witmoot_store::{Location, Report, Store};
 
-use super::timeline;
+use super::{export, timeline};
 use crate::site::Site;
 use crate::terminal::{self, count, say};
 
@@ -47,6 +47,13 @@ pub(crate) enum Command {
     },
     /// Copy the store to a new file; it is safe while others write
     Backup {
+        file: PathBuf,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// Write the ledger, its records and signatures to a file that anyone can check without Witmoot
+    Export {
+        /// A new file, or - for standard output
         file: PathBuf,
         #[command(flatten)]
         which: Which,
@@ -119,6 +126,10 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<ExitCode> {
             let (project, store) = which.open(site)?;
             let entries = count(store.back_up(&file)?, "entry", "entries");
             say(&format!("Backed up {entries} of {} to {}", project.name, file.display()))?;
+        }
+        Command::Export { file, which } => {
+            let (project, store) = which.open(site)?;
+            export::write(&project, &store, &file)?;
         }
         Command::Restore { file, which } => {
             let project = which.project(site)?;

@@ -12,7 +12,7 @@ pub(crate) use self::chain::Chain;
 use crate::checkpoint::Seen;
 use crate::engine::Db;
 use crate::entry::Head;
-use crate::{Author, Draft, Location, Result, Snapshot, Store, Witness};
+use crate::{Author, Draft, Error, Location, Result, Snapshot, Store, Witness};
 
 /// The first few tell what happened; one edit can cause thousands.
 const MAX_PROBLEMS: usize = 20;
@@ -65,6 +65,14 @@ impl Store {
         };
         marked.unwrap_or_else(|error| tracing::warn!("the verified mark stays where it was: {error}"));
         Ok((snapshot, report))
+    }
+
+    /// A snapshot whose chain passes through this host's checkpoint, and that checkpoint. Nothing else is checked.
+    pub(crate) fn witnessed_snapshot(&self) -> Result<(Snapshot, Head)> {
+        let Sight { mut snapshot, report, .. } = self.settled_sight(0)?;
+        let seq = report.checkpoint.ok_or_else(|| Error::Invalid(report.problems.concat()))?;
+        let point = snapshot.link(seq)?.map_or_else(Head::before_the_first, |link| Head { seq, hash: link.hash });
+        Ok((snapshot, point))
     }
 
     /// Checks the checkpoint, and what was written since the last verification that passed.
