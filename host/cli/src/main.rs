@@ -6,6 +6,7 @@ mod config;
 mod http_setup;
 mod input;
 mod output;
+mod platform;
 mod project;
 mod site;
 mod storage;

@@ -11,6 +11,7 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
+#[cfg(unix)]
 use rustix::process::{Resource, getrlimit};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
@@ -60,7 +61,10 @@ pub(super) async fn serve(socket: Socket, routes: Router, stopping: Cancellation
     let Socket { listener, tls, idle_timeout } = socket;
     let server = Arc::new(Server { routes, tls, idle_timeout, stopping });
     // Strangers must leave file descriptors for everyone else, and for the stores.
+    #[cfg(unix)]
     let most = getrlimit(Resource::Nofile).current.map_or(MAX_STRANGERS, |files| MAX_STRANGERS.min(files / 2));
+    #[cfg(not(unix))]
+    let most = MAX_STRANGERS;
     let (strangers, mut tasks, mut number) = (Arc::<Strangers>::default(), JoinSet::new(), 0);
     while let Some(accepted) = server.stopping.run_until_cancelled(listener.accept()).await {
         while tasks.try_join_next().is_some() {}

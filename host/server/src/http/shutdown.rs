@@ -12,7 +12,10 @@ use axum::{Json, Router};
 use http::StatusCode;
 use http::header::{CONNECTION, RETRY_AFTER};
 use serde_json::json;
-use tokio::signal::unix::{Signal, SignalKind, signal};
+#[cfg(unix)]
+use tokio::signal::unix::{Signal as Interrupt, Signal as Terminate, SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{CtrlBreak as Terminate, CtrlC as Interrupt, ctrl_break, ctrl_c};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -23,8 +26,8 @@ pub(super) struct Shutdown {
     intake: Intake,
     drain_time: Duration,
     closing: CancellationToken,
-    interrupt: Signal,
-    terminate: Signal,
+    interrupt: Interrupt,
+    terminate: Terminate,
 }
 
 #[derive(Clone)]
@@ -36,12 +39,16 @@ struct Intake {
 
 impl Shutdown {
     pub(super) fn new(drain_time: Duration) -> anyhow::Result<Self> {
+        #[cfg(unix)]
+        let (interrupt, terminate) = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()));
+        #[cfg(windows)]
+        let (interrupt, terminate) = (ctrl_c(), ctrl_break());
         Ok(Self {
             intake: Intake { draining: CancellationToken::new(), under_way: watch::Sender::new(()) },
             drain_time,
             closing: CancellationToken::new(),
-            interrupt: signal(SignalKind::interrupt()).context("cannot watch for SIGINT")?,
-            terminate: signal(SignalKind::terminate()).context("cannot watch for SIGTERM")?,
+            interrupt: interrupt.context("cannot watch for SIGINT")?,
+            terminate: terminate.context("cannot watch for SIGTERM")?,
         })
     }
 

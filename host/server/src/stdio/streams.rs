@@ -1,10 +1,13 @@
 //! Standard input and output, without a hand-off between threads wherever the system allows.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::FileTypeExt;
-use std::os::unix::net::UnixStream;
+use std::io;
+#[cfg(unix)]
+use std::{
+    fs::File,
+    io::{ErrorKind, Write},
+    os::fd::{AsFd, BorrowedFd, OwnedFd},
+    os::unix::{fs::FileTypeExt, net::UnixStream},
+};
 
 use rmcp::transport::StdioWriter;
 use tokio::io::{AsyncRead, AsyncWriteExt};
@@ -19,11 +22,13 @@ pub(super) struct Streams {
 pub(super) type Input = Box<dyn AsyncRead + Send + Unpin>;
 
 pub(super) enum Output {
+    #[cfg(unix)]
     Socket(UnixStream),
     Other(StdioWriter),
 }
 
 impl Streams {
+    #[cfg(unix)]
     pub(super) fn open() -> io::Result<Self> {
         let (stdin, stdout) = (duplicate(io::stdin().as_fd())?, duplicate(io::stdout().as_fd())?);
         let (stdin_type, stdout_type) = (stdin.metadata()?.file_type(), stdout.metadata()?.file_type());
@@ -32,14 +37,25 @@ impl Streams {
             let input = Box::new(tokio::net::UnixStream::from_std(non_blocking_socket(stdin)?)?);
             return Ok(Self { input, output: Output::Socket(non_blocking_socket(stdout)?), input_is_file: false });
         }
+        Ok(Self::plain(stdin_type.is_file()))
+    }
+
+    #[cfg(windows)]
+    pub(super) fn open() -> io::Result<Self> {
+        // A handle's metadata does not tell a file from a pipe, so the end of either means that the client has gone.
+        Ok(Self::plain(false))
+    }
+
+    fn plain(input_is_file: bool) -> Self {
         let (input, output) = rmcp::transport::stdio_pipes();
-        Ok(Self { input: Box::new(input), output: Output::Other(output), input_is_file: stdin_type.is_file() })
+        Self { input: Box::new(input), output: Output::Other(output), input_is_file }
     }
 }
 
 impl Output {
     pub(super) async fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
         match self {
+            #[cfg(unix)]
             Self::Socket(socket) => {
                 let written = match socket.write(bytes) {
                     Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
@@ -59,10 +75,12 @@ impl Output {
     }
 }
 
+#[cfg(unix)]
 fn duplicate(descriptor: BorrowedFd<'_>) -> io::Result<File> {
     Ok(descriptor.try_clone_to_owned()?.into())
 }
 
+#[cfg(unix)]
 fn non_blocking_socket(file: File) -> io::Result<UnixStream> {
     let socket = UnixStream::from(OwnedFd::from(file));
     socket.set_nonblocking(true)?;

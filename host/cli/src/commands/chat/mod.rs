@@ -10,11 +10,11 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc::{self, Receiver};
 use witmoot_runtime::{Caller, Duty, Feed, FeedEvent, FeedItem, FeedRequest, Host, Role};
 
 use self::screen::Screen;
+use crate::platform::{self, Interrupts};
 use crate::site::{RunArgs, Site};
 use crate::{input, terminal};
 
@@ -50,7 +50,7 @@ struct Chat {
     agent: String,
     conversation: Option<String>,
     screen: Screen,
-    interrupts: Signal,
+    interrupts: Interrupts,
     /// Standard input, which is not touched until something is asked.
     typed: Option<Receiver<String>>,
 }
@@ -66,7 +66,7 @@ pub(crate) fn run(site: &Site, args: ChatArgs) -> Result<ExitCode> {
     let line = Line { host: host.0.clone(), caller: site.runner(&run, Role::Agent)? };
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let profile = line.call("get", json!({ "agent": agent })).await?;
-        let (screen, interrupts) = (Screen::new(!no_stream), signal(SignalKind::interrupt())?);
+        let (screen, interrupts) = (Screen::new(!no_stream), platform::interrupts()?);
         let mut chat = Chat { line, agent, conversation, screen, interrupts, typed: None };
         let outcome = match message {
             Some(message) => chat.exchange(&message).await,

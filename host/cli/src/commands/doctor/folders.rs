@@ -1,12 +1,12 @@
 //! Whether the home and the cache can be used, and by this user alone.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use witmoot_runtime::sandbox::quote;
 
 use super::report::Finding;
+use crate::platform::{have_one_owner, mode};
 use crate::site::{Site, cache_dir};
 
 const OTHERS_MAY_WRITE: u32 = 0o022;
@@ -17,7 +17,7 @@ const PRIVATE: [&str; 6] = ["keys", "secrets", "system", "projects", "workspaces
 pub(super) fn home(site: &Site) -> Finding {
     let home = site.home.path();
     let (shown, close) = (home.display(), format!("chmod go-rwx {}", quote(&home.to_string_lossy())));
-    let allows = |path: &Path, bits: u32| path.metadata().is_ok_and(|found| found.mode() & bits != 0);
+    let allows = |path: &Path, bits: u32| path.metadata().is_ok_and(|found| mode(&found) & bits != 0);
     if let Err(error) = check_own(home) {
         Finding::failed(format!("{shown}: {error}"), "set WITMOOT_HOME to a folder of yours that you can write to")
     } else if !home.exists() {
@@ -40,7 +40,7 @@ pub(super) fn cache() -> Finding {
     let shown = cache.display();
     if let Err(error) = check_own(&cache) {
         Finding::warning(format!("{shown} cannot be used, {SLOW}: {error}"), FIX)
-    } else if cache.metadata().is_ok_and(|found| found.mode() & OTHERS_MAY_WRITE != 0) {
+    } else if cache.metadata().is_ok_and(|found| mode(&found) & OTHERS_MAY_WRITE != 0) {
         let fix = format!("delete {}, which may hold their code; it will be made anew", quote(&shown.to_string()));
         Finding::warning(format!("other users can write to {shown}, {SLOW}"), fix)
     } else {
@@ -51,8 +51,8 @@ pub(super) fn cache() -> Finding {
 /// Writes a file that has no name, in the folder or in the nearest above that exists.
 fn check_own(folder: &Path) -> io::Result<()> {
     let nearest = folder.ancestors().find(|above| above.exists()).unwrap_or(Path::new("."));
-    let user = tempfile::tempfile_in(nearest)?.metadata()?.uid();
-    if nearest == folder && folder.metadata()?.uid() != user {
+    let own = tempfile::tempfile_in(nearest)?.metadata()?;
+    if nearest == folder && !have_one_owner(&folder.metadata()?, &own) {
         return Err(io::Error::other("it belongs to another user"));
     }
     Ok(())

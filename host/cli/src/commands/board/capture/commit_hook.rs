@@ -1,7 +1,6 @@
 //! What runs after a commit.
 
 use std::fs::{self, File};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -13,6 +12,7 @@ use serde_json::json;
 
 use super::git;
 use crate::commands::board::Board;
+use crate::platform;
 use crate::site::Site;
 
 /// The work usually takes a small part of this, so a `check` that follows the commit sees its attribution.
@@ -38,7 +38,7 @@ pub(super) fn start(site: &Site, here: &Path) -> Result<()> {
     // The worker inherits the lock, so a script can wait for it. Some file systems have no locks.
     errors.try_lock_shared().ok();
     let mut worker = Command::new(env::current_exe()?);
-    worker.args(env::args_os().skip(1)).args(["--rev", &rev]).process_group(0);
+    platform::detach(worker.args(env::args_os().skip(1)).args(["--rev", &rev]));
     worker.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors);
     let (mut worker, (done, ended)) = (worker.spawn().context("cannot start the attribution")?, mpsc::channel());
     thread::spawn(move || done.send(worker.wait()));

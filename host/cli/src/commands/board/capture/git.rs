@@ -1,11 +1,11 @@
 //! Asks git where things are.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+
+use crate::platform;
 
 pub(super) fn ask(folder: &Path, args: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output(folder, args)?).into_owned())
@@ -14,7 +14,7 @@ pub(super) fn ask(folder: &Path, args: &[&str]) -> Result<String> {
 /// The absolute path that `rev-parse` gives for these options.
 pub(super) fn path(folder: &Path, options: &[&str]) -> Result<PathBuf> {
     let printed = output(folder, &[&["rev-parse", "--path-format=absolute"], options].concat())?;
-    Ok(OsStr::from_bytes(&printed).into())
+    Ok(platform::printed_path(printed))
 }
 
 /// The `.git` folder that all of a repository's work trees share.

@@ -4,13 +4,13 @@
 //! line runs a script in this repository's `.git`, which holds what is particular to this machine.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::git;
 use crate::commands::board::setup::replace_file;
+use crate::platform::{self, symlink};
 
 const HOOK: &str = "post-commit";
 const SCRIPT: &str = "witmoot-post-commit";
@@ -59,7 +59,7 @@ fn hooks(trees: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 fn add_line(hook: &Path) -> Result<()> {
     let Ok(found) = hook.symlink_metadata() else { return replace_file(hook, alone().as_bytes(), EXECUTABLE) };
-    let (text, mode) = (fs::read_to_string(hook).unwrap_or_default(), found.permissions().mode());
+    let (text, mode) = (fs::read_to_string(hook).unwrap_or_default(), platform::mode(&found));
     if text.contains(LINE) && mode & 0o100 != 0 {
         return Ok(());
     } else if text == alone() || text == in_front() {
@@ -97,7 +97,7 @@ fn remove_line(hook: &Path) -> Result<()> {
     } else if text == alone() || text == in_front() {
         fs::remove_file(hook)?;
     } else if text.contains(LINE) {
-        replace_file(hook, text.replace(LINE, "").as_bytes(), hook.metadata()?.permissions().mode())?;
+        replace_file(hook, text.replace(LINE, "").as_bytes(), platform::mode(&hook.metadata()?))?;
     }
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! A file of the user's, which is changed whole or not at all.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
+
+use crate::platform;
 
 const MARK: &str = "\u{FEFF}";
 const NEW_FILE_MODE: u32 = 0o644;
@@ -39,7 +40,7 @@ impl UserFile {
         let (left, is_unchanged) = (self.left_alone(), Self::read(self.path.clone())?.text == self.text);
         ensure!(is_unchanged, "{left}: another program has just changed it; run this again");
         let real = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-        let mode = real.metadata().map_or(NEW_FILE_MODE, |file| file.permissions().mode());
+        let mode = real.metadata().map_or(NEW_FILE_MODE, |file| platform::mode(&file));
         ensure!(mode & 0o200 != 0, "{left}: it is read-only");
         replace_file(&real, format!("{}{text}", self.mark).as_bytes(), mode)
     }
@@ -62,7 +63,7 @@ pub(crate) fn replace_file(path: &Path, content: &[u8], mode: u32) -> Result<()>
         fs::create_dir_all(folder)?;
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(content)?;
-        draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+        platform::set_mode(draft.as_file(), mode)?;
         draft.as_file().sync_all()?;
         draft.persist(path)?;
         anyhow::Ok(())
