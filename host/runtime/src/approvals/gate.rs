@@ -53,7 +53,7 @@ pub(crate) async fn pass(
     let request = describe(run, from, target, arguments, lifetime_ms)?;
     let spend = |scope: &Scope| match consult(scope, &request, 0)? {
         Answer::Approved(approval) => use_up(scope, *approval),
-        Answer::Awaited(id) => Err(required(run, &[id])),
+        Answer::Awaited(id) => Err(required(&format!("the call to {}", request.operation), &[id])),
     };
     match scope.filter(|scope| scope.writes()) {
         Some(scope) => spend(scope)?,
@@ -97,7 +97,7 @@ pub(crate) fn ask_for_all<'a>(
             }
         }
     }
-    first.map_or(Ok(()), |index| Err((index, required(run, &awaited))))
+    first.map_or(Ok(()), |index| Err((index, required("this batch", &awaited))))
 }
 
 /// The request that a call would make.
@@ -196,21 +196,21 @@ fn use_up(scope: &Scope, mut approval: Request) -> Result<(), Failure> {
 }
 
 /// Scripts find the ids in the message, since that is all that a plugin in between passes on.
-fn required(run: &Run, ids: &[String]) -> Failure {
+fn required(what: &str, ids: &[String]) -> Failure {
     observe::denied(Denier::Gate);
-    let (ids, project) = (ids.join(" "), &run.project.name);
+    let ids = ids.join(" ");
     let message = format!(
-        "a person must approve this first, and nothing was done. Ask the operator to run `witmoot approvals approve {ids}` \
-         or to decide in the console (project {project}). Then repeat this call with the same arguments, but not the calls \
-         that succeeded before it"
+        "{what} was not made, as a person must approve it first. Ask the operator to decide in the console, or to run \
+         `witmoot approvals approve {ids}`. Then repeat your call with the same arguments, but not those that \
+         succeeded before it"
     );
     Failure::new(REQUIRED, message)
 }
 
-fn denied(Request { id, decided_by, reason, .. }: &Request) -> Failure {
+fn denied(Request { id, operation, decided_by, reason, .. }: &Request) -> Failure {
     observe::denied(Denier::Gate);
     let (by, reason) = (decided_by.as_deref().unwrap_or_default(), reason.as_deref().unwrap_or("no reason was given"));
-    Failure::new(DENIED, format!("the request {id} for this call was denied by {by}: {reason}"))
+    Failure::new(DENIED, format!("the call to {operation} ({id}) was denied by {by}: {reason}"))
 }
 
 impl Request {
