@@ -25,6 +25,9 @@ export const isFailedCall = (value) => failures.has(/** @type {object} */ (value
 function toError(site, { code, message, operation, payload }) {
   site.message = message;
   failures.add(site);
+  // A plugin in between passes on only the code and the message.
+  const ids = code.startsWith("approval-") && message.match(/\bap_[0-9a-f]{12}\b/g);
+  if (ids) Object.assign(site, { id: ids[0], ids });
   return Object.assign(site, { code, operation }, payload === undefined ? {} : { payload: JSON.parse(payload) });
 }
 

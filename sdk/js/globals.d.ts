@@ -9,6 +9,10 @@ declare namespace Witmoot {
     operation: string;
     /** The operation's own error value, where it has one. */
     payload?: unknown;
+    /** With `approval-required` or `approval-denied`: the request that a person decides. */
+    id?: string;
+    /** A batch may need several. */
+    ids?: string[];
   }
 
   /** An operation, or the namespace of some. */

@@ -77,6 +77,9 @@ enum Command {
     /// Make, list and revoke the tokens of HTTP clients
     #[command(subcommand)]
     Token(token::Command),
+    /// Make risky calls wait for a person, and decide them
+    #[command(subcommand)]
+    Approvals(commands::approvals::Command),
     /// Keep secrets for plugins to use
     #[command(subcommand)]
     Secret(secret::Command),
@@ -162,6 +165,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Key(command) => key::run(&site, command)?,
         Command::Trust(command) => trust::run(&site, command)?,
         Command::Token(command) => token::run(&site, command)?,
+        Command::Approvals(command) => commands::approvals::run(&site, command)?,
         Command::Secret(command) => secret::run(&site, command)?,
         Command::Upstream(command) => upstream::run(&site, command)?,
         Command::Model(command) => model::run(&site, command)?,

@@ -30,6 +30,7 @@ pub(crate) struct Account {
     /// The spans that it has asked for.
     pub(crate) spans: AtomicUsize,
     pub(crate) effort: Effort,
+    pub(crate) approval_rules: crate::approvals::Watch,
     instances: AtomicUsize,
     /// For the overlapping calls of inner scripts.
     inner_threads: OnceLock<Arc<Semaphore>>,
@@ -53,6 +54,7 @@ impl Default for Account {
             file_writes,
             spans: AtomicUsize::default(),
             effort: Effort::default(),
+            approval_rules: Default::default(),
             instances,
             inner_threads,
             written,

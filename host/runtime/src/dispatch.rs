@@ -8,6 +8,7 @@ use wasmtime::component::Val;
 use witmoot_catalog::Kind;
 use witmoot_store::Step;
 
+use crate::approvals::{self, Cleared};
 use crate::failure::code;
 use crate::guest::{Isolate, Part};
 use crate::limits::Limit;
@@ -44,12 +45,18 @@ pub(crate) struct Place {
     pub(crate) narrowed: Vec<Arc<Plugin>>,
     /// In the caller's shared store: the one plugin that may be called there.
     sharer: Option<Arc<Plugin>>,
+    /// The innermost one, if a person approved it.
+    pub(crate) cleared: Option<Arc<Cleared>>,
 }
 
 impl Place {
     /// No snapshot or transaction reaches from one store into another.
     pub(crate) fn in_shared_store(&self, plugin: &Arc<Plugin>) -> Self {
         Self { scope: None, sharer: Some(plugin.clone()), ..self.clone() }
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.sharer.is_some()
     }
 }
 
@@ -110,6 +117,8 @@ pub(crate) async fn batch(run: &Arc<Run>, from: &Place, requests: &[(String, Str
     let calls = requests.iter().enumerate().map(admit_one).collect::<Result<Vec<_>, _>>()?;
     let (calls, from) = (&calls, &from);
     let all = Scope::transact(run, &from.steps, |scope| async move {
+        let asked = approvals::ask_for_all(run, from, &scope, calls.iter().map(Admitted::parts));
+        asked.map_err(|(index, failure)| in_batch(index, failure))?;
         let (mut results, mut bytes) = (Vec::new(), 0);
         for (index, call) in calls.iter().enumerate() {
             let invoked = call.invoke(run, from, Some(scope.clone()));
@@ -135,6 +144,7 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
         _ if from.sharer.as_ref().is_some_and(|sharer| sharer.name() != target.plugin.name()) => {
             Some("in the shared store and in `on-failure`, a plugin can call only its own operations".into())
         }
+        _ if let Some(refusal) = run.refusal_in_past(operation.kind) => Some(refusal),
         (Some(Kind::Read | Kind::Write), Kind::Waits) => {
             Some("it may wait, so it cannot run inside a batch, a read or a write; call it by itself".into())
         }
@@ -157,6 +167,10 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
 }
 
 impl Admitted {
+    fn parts(&self) -> (&Target, &[Val]) {
+        (&self.target, &self.arguments)
+    }
+
     async fn run_from(&self, run: &Arc<Run>, from: &Place) -> Result<String, Failure> {
         match (&from.scope, self.target.operation().kind) {
             (Some(scope), Kind::Write) => scope.nest(self.invoke(run, from, Some(scope.clone()))).await,
@@ -173,6 +187,10 @@ impl Admitted {
     async fn invoke(&self, run: &Arc<Run>, from: &Place, scope: Option<Arc<Scope>>) -> Result<String, Failure> {
         let (operation, step) = (self.target.operation(), self.target.step());
         run.count_call()?;
+        let cleared = match run.needs_approval(operation)? {
+            Some(lifetime) => Some(Box::pin(approvals::pass(run, from, scope.as_ref(), self.parts(), lifetime)).await?),
+            None => None,
+        };
         if let Some(scope) = &scope {
             scope.note_call(&step);
             scope.check()?;
@@ -184,7 +202,7 @@ impl Admitted {
         }
         let mut narrowed = from.narrowed.clone();
         narrowed.extend((chosen.paths.is_some() || chosen.sandbox.is_some()).then(|| plugin.clone()));
-        let place = Place { scope, steps, kind: Some(operation.kind), narrowed, sharer: from.sharer.clone() };
+        let place = Place { scope, steps, kind: Some(operation.kind), narrowed, sharer: from.sharer.clone(), cleared };
         let call = Call {
             run: run.clone(),
             target: self.target.clone(),

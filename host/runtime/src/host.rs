@@ -82,6 +82,8 @@ pub(crate) struct Shared {
     pub(crate) jobs: Jobs,
     pub(crate) models: Models,
     pub(crate) feeds: Feeds,
+    /// Set if runs look at the past.
+    pub(crate) moment: OnceLock<crate::past::Moment>,
     /// Guests have a runtime of their own, for their timers, their HTTP and their calls that wait.
     pub(crate) threads: Handle,
     pub(crate) project: Project,
@@ -122,6 +124,7 @@ impl Host {
             jobs: Jobs::new(setup.jobs),
             models: Models::new(setup.models),
             feeds: Feeds::default(),
+            moment: OnceLock::new(),
             threads: runtime.handle().clone(),
             runtime: Mutex::new(Some(runtime)),
             workers: Workers::default(),

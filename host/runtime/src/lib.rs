@@ -2,6 +2,7 @@
 //! `dispatch`. Nothing here knows of MCP, of serving HTTP, or of any plugin's meaning.
 
 mod account;
+mod approvals;
 mod caller;
 mod capability;
 mod checkup;
@@ -27,6 +28,7 @@ mod network;
 mod observe;
 mod offer;
 mod pace;
+mod past;
 mod plugin;
 mod projects;
 mod rank;
@@ -41,6 +43,7 @@ mod shown;
 mod upkeep;
 mod workers;
 
+pub use approvals::{Approval, ApprovalRule, ApprovalState, Approvals, Verdict};
 pub use caller::{Caller, Persona};
 pub use failure::Failure;
 pub use feeds::{Feed, FeedEvent, FeedItem, FeedRequest, Piece};

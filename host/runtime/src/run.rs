@@ -114,12 +114,16 @@ impl Run {
     }
 
     pub(crate) fn store(&self) -> witmoot_store::Result<&Arc<Store>> {
-        get_or_try_init(&self.store, || self.host.stores.get(&self.project))
+        get_or_try_init(&self.store, || match self.past()? {
+            Some(past) => Ok(past.store().clone()),
+            None => self.host.stores.get(&self.project),
+        })
     }
 
     /// Only a write makes a store.
     pub(crate) fn existing_store(&self) -> witmoot_store::Result<Option<&Arc<Store>>> {
         match self.store.get() {
+            None if self.host.moment.get().is_some() => self.store().map(Some),
             None => Ok(self.host.stores.existing(&self.project)?.map(|store| self.store.get_or_init(|| store))),
             known => Ok(known),
         }

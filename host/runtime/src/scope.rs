@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use witmoot_store::{self as store, Collection, Hit, Link, Records, Savepoint, Search, Snapshot, Step, Transaction};
 
+use crate::approvals::{self, Request};
 use crate::failure::excerpt;
 use crate::key_changes::KeyChange;
 use crate::limits::Limit;
@@ -37,6 +38,8 @@ struct State {
     /// A plugin whose records are not. The transaction gives way to its migration, and starts again.
     unmigrated: Option<Arc<Plugin>>,
     notes: Notes,
+    /// For approval. They are written even if the rest is undone, and under the same lock, so a call gets only one.
+    requests: Vec<Request>,
     calls: usize,
     lines_logged: usize,
     /// Lines that an attempt logged before it was undone, and that the next will log again.
@@ -71,6 +74,15 @@ struct Notes {
     key_changes: Vec<Arc<KeyChange>>,
 }
 
+impl Notes {
+    fn summarize(&mut self, line: &str) {
+        let summary = &mut self.summary;
+        if let Some(room) = MAX_SUMMARY_BYTES.checked_sub(summary.len()) {
+            summary.extend([if summary.is_empty() { "" } else { "\n" }, &excerpt(line, room)]);
+        }
+    }
+}
+
 impl Scope {
     pub(crate) fn reading(run: &Arc<Run>) -> Arc<Self> {
         Arc::new(Self { run: run.clone(), writes: false, state: Mutex::default() })
@@ -86,7 +98,7 @@ impl Scope {
     where
         Work: Future<Output = Result<T, Failure>>,
     {
-        let scope = Arc::new(Self { run: run.clone(), writes: true, state: Mutex::default() });
+        let scope = Arc::new(Self { run: run.clone(), writes: run.looks_back_to().is_none(), state: Mutex::default() });
         loop {
             scope.start(callers);
             let outcome = work(scope.clone()).await;
@@ -108,6 +120,7 @@ impl Scope {
         let mut state = self.state.lock();
         let mut notes = std::mem::take(&mut state.notes);
         let (session, key_changes) = (notes.session.take(), std::mem::take(&mut notes.key_changes));
+        let requests = std::mem::take(&mut state.requests);
         if let Some(plugin) = state.unmigrated.take() {
             state.transaction = None;
             state.forget_attempt(&self.run);
@@ -120,6 +133,9 @@ impl Scope {
         if let Some(mut transaction) = state.transaction.take() {
             self.run.check_saved()?;
             let finished = match succeeded && transaction.has_changes() {
+                keeps if !requests.is_empty() => {
+                    self.finish_asking(&mut transaction, keeps.then_some(notes), &requests)
+                }
                 true => self.finish(&mut transaction, notes),
                 false if transaction.is_interrupted() => Err(store::Error::Interrupted),
                 false => Ok(()),
@@ -154,6 +170,25 @@ impl Scope {
         transaction.finish(draft)?;
         written.iter_mut().zip(entry).for_each(|(written, entry)| written.push(entry));
         Ok(())
+    }
+
+    /// With no `notes`, the requests are all that is left of the transaction.
+    fn finish_asking(
+        &self,
+        transaction: &mut Transaction,
+        notes: Option<Notes>,
+        asked: &[Request],
+    ) -> store::Result<()> {
+        let mut notes =
+            notes.map_or_else(|| transaction.undo_to(Savepoint::default()).map(|()| Notes::default()), Ok)?;
+        let (step, summary) = approvals::file(transaction, asked)?;
+        notes.steps.push(step);
+        notes.summarize(&summary);
+        self.finish(transaction, notes)
+    }
+
+    pub(crate) fn with_requests<T>(&self, work: impl FnOnce(&mut Vec<Request>) -> T) -> T {
+        work(&mut self.state.lock().requests)
     }
 
     pub(crate) fn writes(&self) -> bool {
@@ -262,6 +297,11 @@ impl Scope {
         }
     }
 
+    /// A step of the host's own.
+    pub(crate) fn note_step(&self, step: Step) {
+        crate::rights::push_new(&mut self.state.lock().notes.steps, step);
+    }
+
     pub(crate) fn note_session(&self, session: String) {
         self.state.lock().notes.session = Some(session);
     }
@@ -284,6 +324,9 @@ impl Scope {
     }
 
     pub(crate) fn link(&self, seq: u64) -> store::Result<Option<Link>> {
+        if let Some(past) = self.run.past()?.filter(|_| !self.writes) {
+            return past.link(seq);
+        }
         let mut state = self.state.lock();
         match self.writes {
             true => self.transaction(&mut state)?.link(seq),
@@ -293,6 +336,9 @@ impl Scope {
 
     /// The number of the last entry that this snapshot or transaction sees.
     pub(crate) fn last_seq(&self) -> store::Result<u64> {
+        if let Some(past) = self.run.past()?.filter(|_| !self.writes) {
+            return Ok(past.seq());
+        }
         let mut state = self.state.lock();
         match self.writes {
             true => Ok(self.transaction(&mut state)?.seq()? - 1),
@@ -301,10 +347,7 @@ impl Scope {
     }
 
     pub(crate) fn summarize(&self, line: &str) {
-        let summary = &mut self.state.lock().notes.summary;
-        if let Some(room) = MAX_SUMMARY_BYTES.checked_sub(summary.len()) {
-            summary.extend([if summary.is_empty() { "" } else { "\n" }, &excerpt(line, room)]);
-        }
+        self.state.lock().notes.summarize(line);
     }
 
     /// Whether a line is new, rather than a repeat from an attempt that was undone.
@@ -316,6 +359,9 @@ impl Scope {
 
     /// A snapshot in which the collection's records are of their plugin's data version.
     fn snapshot<'a>(&self, state: &'a mut State, collection: &Collection) -> store::Result<&'a mut Snapshot> {
+        if self.run.recall(collection)? {
+            state.snapshot = None;
+        }
         while let Some(plugin) = state.unchecked(&self.run, collection) {
             if migration::is_due(&mut self.any_snapshot(state)?.records(), &plugin)? {
                 self.run.check_migration(&plugin)?;

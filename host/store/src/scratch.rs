@@ -19,12 +19,15 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Result<Self> {
+        Self::under(Path::new(SHARED_MEMORY)).or_else(|_| Self::under(&std::env::temp_dir()))
+    }
+
+    pub(crate) fn under(folder: &Path) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("witmoot-");
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let dir =
-            builder.tempdir_in(SHARED_MEMORY).or_else(|_| builder.tempdir()).map_err(at(&std::env::temp_dir()))?;
+        let dir = builder.tempdir_in(folder).map_err(at(folder))?;
         Ok(Self { janitor: start_janitor(dir.path()), dir })
     }
 

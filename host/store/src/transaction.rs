@@ -26,7 +26,8 @@ pub struct Transaction {
     _turn: Turn,
 }
 
-/// A point in a transaction that it can go back to.
+/// A point in a transaction that it can go back to. The default is its start.
+#[derive(Default)]
 pub struct Savepoint(usize);
 
 impl Transaction {

@@ -1,3 +1,4 @@
+pub(crate) mod approvals;
 mod author;
 pub(crate) mod board;
 pub(crate) mod chat;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use witmoot_runtime::{Duty, Limits, Mode, Program, Role, RunRequest};
+use witmoot_runtime::{Duty, Host, Limits, Mode, Program, Role, RunRequest};
 
 use crate::site::{RunArgs, Site};
 use crate::{input, terminal};
@@ -19,11 +19,13 @@ pub(crate) struct ScriptArgs {
     #[arg(short = 'e', long = "eval", value_name = "CODE", allow_hyphen_values = true)]
     code: Option<String>,
     #[command(flatten)]
+    when: When,
+    #[command(flatten)]
     run: RunArgs,
 }
 
 #[derive(Args)]
-#[command(mut_arg("file", |file| file.required_unless_present("types")))]
+#[command(mut_arg("file", |file| file.required_unless_present("types")), mut_arg("at", |at| at.hide(true)))]
 pub(crate) struct SearchArgs {
     /// Print TypeScript declarations of every operation, and of a script's globals
     #[arg(long, conflicts_with_all = ["file", "code"])]
@@ -40,7 +42,27 @@ pub(crate) struct CallArgs {
     #[arg(value_name = "JSON", default_value = "{}")]
     arguments: String,
     #[command(flatten)]
+    when: When,
+    #[command(flatten)]
     run: RunArgs,
+}
+
+#[derive(Args)]
+struct When {
+    /// Only read, and see the project as it stood after this entry of `witmoot timeline`
+    #[arg(long, value_name = "SEQ")]
+    at: Option<u64>,
+}
+
+impl When {
+    /// Jobs belong to the present.
+    fn set(&self, host: &Host) -> Result<()> {
+        match self.at {
+            Some(seq) => host.go_back_to(seq)?,
+            None => host.run_jobs(Duty::OnDemand),
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCode> {
@@ -50,7 +72,7 @@ pub(crate) fn script(site: &Site, mode: Mode, args: ScriptArgs) -> Result<ExitCo
         None => Program::Source(args.code.unwrap_or_default()),
     };
     let caller = site.runner(&args.run, Role::Agent)?;
-    host.0.run_jobs(Duty::OnDemand);
+    args.when.set(&host.0)?;
     let reply = block_on(host.0.run(RunRequest::new(caller, mode, program)))?;
     terminal::say_json(&reply.to_json())?;
     Ok(if reply.error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -79,7 +101,7 @@ pub(crate) fn call(site: &Site, args: CallArgs) -> Result<()> {
         _ => args.arguments,
     };
     let caller = site.runner(&args.run, Role::Operator)?;
-    host.0.run_jobs(Duty::OnDemand);
+    args.when.set(&host.0)?;
     let called = block_on(host.0.call(caller, args.operation, arguments))?;
     called.logs.iter().for_each(|line| terminal::note(line));
     Ok(terminal::say_json(&called.outcome?)?)

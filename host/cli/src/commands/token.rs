@@ -138,7 +138,7 @@ fn list(tokens: &[Token], as_json: bool) -> Result<()> {
     Ok(terminal::say_table(&[heading].into_iter().chain(tokens.iter().map(row)).collect::<Vec<_>>())?)
 }
 
-fn lifetime(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn lifetime(text: &str) -> Result<Duration, &'static str> {
     humantime::parse_duration(text).map_err(|_| "give a length of time with its unit, such as 30d or 12h")
 }
 

@@ -81,13 +81,15 @@ fn verify(call: &Call, whole: bool) -> Result<Report, Failure> {
     call.may(Use::Verify)?;
     let run = &call.run;
     run.sync()?;
-    let Some(store) = run.existing_store()? else {
+    let Some(store) = run.host.stores.existing(&run.project)? else {
         let home = &run.host.home;
         return Ok(Store::verify_absent(&home.location(&run.project), &home.witness_of(&run.project))?);
     };
     let recent = || if whole { Ok(None) } else { store.verify_recent() };
     // Asked again in turn, since whoever went before may have verified all of it.
-    run.upkeep(|| recent()?.map_or_else(|| run.in_turn(|| recent()?.map_or_else(|| store.verify(), Ok)), Ok))
+    let report =
+        run.upkeep(|| recent()?.map_or_else(|| run.in_turn(|| recent()?.map_or_else(|| store.verify(), Ok)), Ok));
+    Ok(run.as_of_then(report?)?)
 }
 
 async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u64>, Failure> {

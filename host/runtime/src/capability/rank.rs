@@ -47,7 +47,7 @@ impl usage::Host for Call {
     fn touch(&mut self, collection: String, keys: Vec<String>) -> Answered<()> {
         let host = &self.run.host;
         self.answer(used(self, &collection, &keys).map(|found| {
-            if let Some((store, collection)) = found {
+            if let Some((store, collection)) = found.filter(|_| self.run.looks_back_to().is_none()) {
                 host.ranking.usage.touch(&host.threads, store, collection, keys);
             }
         }))

@@ -6,6 +6,7 @@ use super::Answered;
 use super::policy::Use;
 use super::wit::store as wit;
 use crate::Failure;
+use crate::approvals::REQUESTS;
 use crate::dispatch::Call;
 use crate::failure::{code, excerpt};
 use crate::scope::Scope;
@@ -76,7 +77,13 @@ fn erase(call: &Call, records: &[wit::RecordId], reason: String) -> Result<(), F
     let reason = excerpt(call.run.disclosed.mask(reason).trim(), MAX_REASON_CHARS);
     let (plugin, colon) = (call.target.plugin.name(), if reason.is_empty() { "" } else { ": " });
     let draft = call.run.draft(call.place.steps.clone(), format!("Erased records of {plugin}{colon}{reason}"));
-    call.run.upkeep(|| call.run.in_turn(|| store.erase(&records, draft)))
+    let erase = || {
+        // The approvals of the calls that wrote them hold their text too.
+        let approvals = store.snapshot()?.written_with(&records, &REQUESTS)?;
+        let approvals = approvals.iter().map(|id| (&*REQUESTS, &**id));
+        store.erase(&records.iter().copied().chain(approvals).collect::<Vec<_>>(), draft)
+    };
+    call.run.upkeep(|| call.run.in_turn(erase))
 }
 
 impl Call {

@@ -1,11 +1,13 @@
 //! JSON to and from WIT values.
 
+mod canonical;
 mod from_json;
 mod to_json;
 
 use wasmtime::component::Val;
 use witmoot_catalog::{Function, Shape};
 
+pub(crate) use self::canonical::canonical;
 use self::from_json::{Reader, Unknown};
 use self::to_json::{Nones, Writer};
 use crate::failure::{code, excerpt};

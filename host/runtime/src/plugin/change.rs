@@ -13,7 +13,7 @@ use super::{Plugins, Registry, system};
 
 /// What to write. With no record, nothing goes on the ledger.
 #[derive(Default)]
-pub(super) struct Change<'a> {
+pub(crate) struct Change<'a> {
     summary: String,
     /// With no body, the record is deleted.
     records: Vec<(&'static Collection, String, Option<String>)>,
@@ -22,16 +22,16 @@ pub(super) struct Change<'a> {
 }
 
 impl<'a> Change<'a> {
-    pub(super) fn new(summary: String) -> Self {
+    pub(crate) fn new(summary: String) -> Self {
         Self { summary, ..Self::default() }
     }
 
-    pub(super) fn put(mut self, collection: &'static Collection, key: &str, record: &impl Serialize) -> Self {
+    pub(crate) fn put(mut self, collection: &'static Collection, key: &str, record: &impl Serialize) -> Self {
         self.records.push((collection, key.to_owned(), Some(serde_json::json!(record).to_string())));
         self
     }
 
-    pub(super) fn delete(mut self, collection: &'static Collection, key: &str) -> Self {
+    pub(crate) fn delete(mut self, collection: &'static Collection, key: &str) -> Self {
         self.records.push((collection, key.to_owned(), None));
         self
     }
@@ -63,7 +63,7 @@ impl Plugins<'_> {
 
     /// `decide` is asked twice: first outside the transaction, so that a refusal makes no store and
     /// holds up no writer, and then inside it, where its answer counts.
-    pub(super) fn change<'a>(&self, command: &str, decide: impl Fn(&Registry) -> Result<Change<'a>>) -> Result<()> {
+    pub(crate) fn change<'a>(&self, command: &str, decide: impl Fn(&Registry) -> Result<Change<'a>>) -> Result<()> {
         let before = self.host.registry()?;
         decide(&before)?;
         self.with_system_locked(|transaction| {

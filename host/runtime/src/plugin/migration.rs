@@ -22,7 +22,8 @@ use crate::scope::Scope;
 use crate::{Caller, Failure, Project};
 
 /// In each project's store, by plugin. A plugin that has no note there is at version 0.
-static DATA_VERSIONS: LazyLock<Collection> = LazyLock::new(|| system::collection("data-versions", &["version"]));
+pub(crate) static DATA_VERSIONS: LazyLock<Collection> =
+    LazyLock::new(|| system::collection("data-versions", &["version"]));
 
 #[derive(Deserialize, Serialize)]
 struct Note {
@@ -51,6 +52,7 @@ pub(crate) fn is_due(records: &mut Records, plugin: &Plugin) -> store::Result<bo
 
 /// Migrates the records of a run's project. The run must have no transaction open.
 pub(crate) fn migrate(run: &Run, plugin: &Plugin) -> store::Result<()> {
+    run.recall_all_of(plugin)?;
     let outcome = run.excuse(|| attempt(&run.host, &run.caller, &run.project, plugin, Ending::Commit));
     outcome.map_err(|failure| store::Error::Fault(failed(plugin, &run.project, &failure)))
 }

@@ -17,6 +17,7 @@ mod tokens;
 mod trust;
 mod upstream;
 
+pub(crate) use change::Change;
 pub use install::Candidate;
 pub use keyring::Keyring;
 pub(crate) use loaded::{Plugin, Target};
@@ -24,5 +25,6 @@ pub use manage::{Listing, Plugins};
 pub(crate) use registry::Registry;
 pub use review::Review;
 pub use tokens::{Presented, Standing, Terms, Token};
+pub(crate) use tokens::{TOKENS, check_pattern};
 pub use trust::{Halt, Trust, TrustedKey};
 pub use upstream::{UpstreamDefinition, UpstreamListing, Upstreams};

@@ -12,7 +12,8 @@ use super::loaded::broken;
 use super::source::Source;
 use super::trust::{KEYS, RULES};
 use super::upstream::{SERVERS, Servers, TOOLS};
-use super::{Halt, Plugin, Target, Trust, hint, system};
+use super::{Halt, Plugin, TOKENS, Target, Trust, hint, system};
+use crate::approvals::{APPROVAL_RULES, Rules};
 use crate::failure::{code, excerpt};
 use crate::host::Shared;
 use crate::run::get_or_try_init;
@@ -29,6 +30,7 @@ pub(crate) struct Registry {
     pub(super) trust: Trust,
     pub(super) ceiling: Choices,
     pub(crate) upstreams: Arc<Servers>,
+    pub(crate) approval_rules: Arc<Rules>,
     index: OnceLock<(Vec<Target>, Finder)>,
 }
 
@@ -45,7 +47,7 @@ pub(super) struct Slot {
 impl Registry {
     /// All that [`Registry::read`] reads.
     pub(crate) fn collections() -> Vec<&'static Collection> {
-        vec![&PLUGINS, &KEYS, &RULES, &CEILING, &SERVERS, &TOOLS]
+        vec![&PLUGINS, &KEYS, &RULES, &CEILING, &SERVERS, &TOOLS, &APPROVAL_RULES, &TOKENS]
     }
 
     /// Plugins that are as they were in `before` are carried over, compiled code and all.
@@ -55,12 +57,13 @@ impl Registry {
         system: Option<&mut Records>,
         before: &Self,
     ) -> witmoot_store::Result<Self> {
-        let (records, trust, ceiling, upstreams): (Vec<Installed>, _, _, _) = match system {
+        let (records, trust, ceiling, upstreams, approval_rules): (Vec<Installed>, _, _, _, _) = match system {
             Some(records) => (
                 system::read_all(records, &PLUGINS)?,
                 Trust::read(records)?,
                 read_ceiling(records)?,
                 Arc::new(Servers::read(records)?),
+                Arc::new(Rules::read(records)?),
             ),
             None => Default::default(),
         };
@@ -91,7 +94,7 @@ impl Registry {
             (key, kept.cloned().unwrap_or_else(fresh))
         };
         let slots = found.into_iter().map(slot).collect();
-        Ok(Self { head, slots, vacated, trust, ceiling, upstreams, index: OnceLock::new() })
+        Ok(Self { head, slots, vacated, trust, ceiling, upstreams, approval_rules, index: OnceLock::new() })
     }
 
     /// A plugin to call, or why it cannot be called.

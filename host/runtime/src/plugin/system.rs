@@ -29,7 +29,7 @@ pub(crate) fn read_one<T: DeserializeOwned>(
     records.get(collection, key)?.map(|row| decode(collection, &row)).transpose()
 }
 
-fn decode<T: DeserializeOwned>(collection: &Collection, row: &store::Row) -> store::Result<T> {
+pub(crate) fn decode<T: DeserializeOwned>(collection: &Collection, row: &store::Row) -> store::Result<T> {
     serde_json::from_str(&row.body).map_err(|error| {
         store::Error::Fault(format!("the record `{}` of {} is damaged: {error}", row.key, collection.name()))
     })

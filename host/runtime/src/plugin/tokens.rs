@@ -25,7 +25,7 @@ const STRUCTURAL: &[&str] =
     &["digest", "name", "role", "project", "sandbox", "allow", "createdAt", "expiresAt", "revokedAt", "isSupplied"];
 
 /// By digest.
-static TOKENS: LazyLock<Collection> = LazyLock::new(|| system::collection("tokens", STRUCTURAL));
+pub(crate) static TOKENS: LazyLock<Collection> = LazyLock::new(|| system::collection("tokens", STRUCTURAL));
 
 /// Who a token's bearer is, and what they may do.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -231,11 +231,7 @@ impl Plugins<'_> {
         if let Some(project) = project {
             self.host.home.project_for_client(project).map_err(anyhow::Error::msg)?;
         }
-        let fits = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '*' | '$');
-        match allow.iter().flatten().find(|pattern| pattern.is_empty() || !pattern.chars().all(fits)) {
-            Some(odd) => bail!("{:?} is not a pattern of operations, such as 'thought.*'", excerpt(odd, 100)),
-            None => Ok(()),
-        }
+        allow.iter().flatten().try_for_each(|pattern| check_pattern(pattern))
     }
 
     /// `decide` gives the records to write.
@@ -256,4 +252,12 @@ impl Plugins<'_> {
             Ok(())
         })
     }
+}
+
+pub(crate) fn check_pattern(pattern: &str) -> Result<()> {
+    let fits = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '*' | '$');
+    if pattern.is_empty() || !pattern.chars().all(fits) {
+        bail!("{:?} is not a pattern of operations, such as 'thought.*'", excerpt(pattern, 100));
+    }
+    Ok(())
 }

@@ -12,7 +12,7 @@ use witmoot_store::{Collection, Records, Result};
 use super::rows::{Fingerprint, Rows, Selection};
 use crate::capability::wit::rank::{MeaningHit, MeaningRanking};
 
-pub(super) const SPACES: &str = "vectors/";
+pub(crate) const SPACES: &str = "vectors/";
 /// How long a text that the model refused is left alone.
 const REFUSAL_LASTS: Duration = Duration::from_secs(600);
 

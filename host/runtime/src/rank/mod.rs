@@ -17,6 +17,7 @@ use witmoot_embed::{Embedder, Settings};
 use witmoot_store::{Collection, Store};
 
 pub(crate) use self::index::Index;
+pub(crate) use self::meanings::SPACES as VECTOR_SPACES;
 pub(crate) use self::rows::Filter;
 use self::usage::Usage;
 use crate::Home;

@@ -1,11 +1,13 @@
 //! What a back end has to do. It keeps rows; what they mean, and what follows from them, is decided outside it.
 
+mod history;
 mod indexing;
 mod rows;
 
 use std::collections::BTreeSet;
 use std::time::Instant;
 
+pub(crate) use self::history::{History, VisitStep};
 pub(crate) use self::rows::{Document, Scan, StoredEntry, StoredRecord, StoredVersion, VersionId};
 use crate::entry::Salt;
 use crate::{Collection, Current, Epoch, Error, Head, Hit, Link, Paging, Recorded, Result, Row, Search};
@@ -109,7 +111,7 @@ pub(crate) trait Text {
 }
 
 /// Reading whole tables, for verification, redaction and copying.
-pub(crate) trait Scans {
+pub(crate) trait Scans: History {
     fn collections(&self) -> Result<Vec<(i64, Collection)>>;
     fn collection_names(&self) -> Result<Vec<(i64, String)>>;
     /// Each entry later than `seq`, in order.

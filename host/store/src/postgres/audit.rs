@@ -13,7 +13,7 @@ use crate::engine::{
 };
 use crate::{Collection, Result};
 
-const VERSIONS: &str = "SELECT id, collection, key, redacted, salt, body, coalesce(length(body), 0) AS size
+pub(super) const VERSIONS: &str = "SELECT id, collection, key, redacted, salt, body, coalesce(length(body), 0) AS size
                         FROM witmoot.versions WHERE store = $1";
 /// Collections whose totals, or whose records' lengths, are not what their postings imply. Ranking rests on those.
 const MISCOUNTED: &str = "
@@ -139,7 +139,7 @@ fn versions_from(first: i64) -> Pager {
     Pager::new(&format!("{VERSIONS} AND id >= $2 ORDER BY id"), Vec::new(), params![first])
 }
 
-fn read_version(row: &Cells) -> Result<StoredVersion<'_>> {
+pub(super) fn read_version(row: &Cells) -> Result<StoredVersion<'_>> {
     Ok(StoredVersion {
         id: VersionId(row.int(0)?),
         collection: row.int(1)?,

@@ -8,6 +8,7 @@ mod audit;
 mod connection;
 mod database;
 mod endpoint;
+mod history;
 mod lease;
 mod ledger;
 mod options;

@@ -12,7 +12,7 @@ use crate::engine::{
 };
 use crate::{Collection, Result};
 
-const VERSION: &str = "id, collection, key, redacted, salt, body";
+pub(super) const VERSION: &str = "id, collection, key, redacted, salt, body";
 
 struct VersionRows<'a>(Rows<'a>);
 
@@ -130,7 +130,7 @@ impl Versions for VersionRows<'_> {
     }
 }
 
-fn read_version<'a>(row: &'a Row) -> Result<StoredVersion<'a>> {
+pub(super) fn read_version<'a>(row: &'a Row) -> Result<StoredVersion<'a>> {
     Ok(StoredVersion {
         id: VersionId(row.get(0)?),
         collection: row.get(1)?,

@@ -4,6 +4,7 @@ mod aside;
 mod audit;
 mod file;
 mod folder;
+mod history;
 mod ledger;
 mod read;
 mod text;
