@@ -254,6 +254,12 @@ impl Run {
         receipts.push(receipt);
     }
 
+    /// What `other` has written or seen now has to be on disk before this run reads or replies.
+    pub(crate) fn depend_on_run(&self, other: &Self) {
+        let receipts = other.receipts.lock().clone();
+        receipts.into_iter().for_each(|receipt| self.depend_on(receipt));
+    }
+
     /// Returns once all that the run has written or seen is on disk. If it cannot be, the run ends.
     pub(crate) fn sync(&self) -> Result<(), Failure> {
         let receipts = self.receipts.lock().clone();

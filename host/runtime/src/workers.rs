@@ -15,7 +15,8 @@ const IDLE_LIFE: Duration = Duration::from_secs(60);
 /// Waking a thread costs about as much as a trivial run. So a wait that was this short last time is
 /// spent looking rather than asleep. A client that pauses between calls never causes that.
 const BRIEF_IDLE: Duration = Duration::from_micros(300);
-const BRIEF_RUN: Duration = Duration::from_micros(120);
+/// Twice what a trivial run takes, so that one stays brief on a slower machine.
+const BRIEF_RUN: Duration = Duration::from_micros(250);
 
 /// Does the work, and returns what is left to do once the thread is in line for the next.
 type Job = Box<dyn FnOnce() -> Box<dyn FnOnce()> + Send>;

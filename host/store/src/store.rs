@@ -6,6 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 
 use crate::checkpoint::Nudge;
 use crate::engine::Db;
@@ -25,6 +26,7 @@ pub struct Store {
     pub(crate) witness: Witness,
     idle_readers: Arc<Mutex<Vec<Box<Db>>>>,
     writing: Mutex<Option<Writing>>,
+    committed: Arc<Notify>,
 }
 
 /// What the first write starts.
@@ -51,7 +53,14 @@ impl Store {
         let witness = witness.at(location)?;
         let (backend, db, id) = Backend::open(location, &witness)?;
         let idle_readers = Arc::new(Mutex::new(vec![db]));
-        Ok(Self { backend: Arc::new(backend), id, witness, idle_readers, writing: Mutex::default() })
+        Ok(Self {
+            backend: Arc::new(backend),
+            id,
+            witness,
+            idle_readers,
+            writing: Mutex::default(),
+            committed: Arc::default(),
+        })
     }
 
     /// Whether other hosts may be using it.
@@ -74,6 +83,11 @@ impl Store {
             Backend::Sqlite(_) => self.snapshot()?.db().head(),
             Backend::Postgres(tenant) => tenant.head(),
         }
+    }
+
+    /// Resolves when this process next puts entries on disk, counting from this call. Other processes send no signal.
+    pub fn next_commit(&self) -> impl Future<Output = ()> + '_ {
+        self.committed.notified()
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
@@ -170,7 +184,7 @@ impl Store {
         }
         let (nudge, turnstile) = (Arc::new(Nudge::default()), self.backend.turnstile()?);
         let nudged = nudge.clone();
-        let writer = Arc::new(Writer::new(self.connection()?, turnstile, nudge.clone()));
+        let writer = Arc::new(Writer::new(self.connection()?, turnstile, nudge.clone(), self.committed.clone()));
         let (timed, witness, id, backend) =
             (writer.clone(), self.witness.clone(), self.id.clone(), self.backend.clone());
         let follower = spawn("checkpoint", move || witness.follow(&id, &backend, &nudged))?;

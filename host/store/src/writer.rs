@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
+use tokio::sync::Notify;
 
 use crate::buffer::Buffer;
 use crate::checkpoint::Nudge;
@@ -37,6 +38,7 @@ pub(crate) struct State {
     turnstile: Option<LockFile>,
     pub(crate) group: Option<Group>,
     checkpoint: Arc<Nudge>,
+    committed: Arc<Notify>,
     last_began: Instant,
     timekeeper_asleep: bool,
     closed: bool,
@@ -93,7 +95,12 @@ impl Receipt {
 }
 
 impl Writer {
-    pub(crate) fn new(db: Box<Db>, turnstile: Option<LockFile>, checkpoint: Arc<Nudge>) -> Self {
+    pub(crate) fn new(
+        db: Box<Db>,
+        turnstile: Option<LockFile>,
+        checkpoint: Arc<Nudge>,
+        committed: Arc<Notify>,
+    ) -> Self {
         let last_began = Instant::now();
         let state = State {
             db,
@@ -101,6 +108,7 @@ impl Writer {
             turnstile,
             group: None,
             checkpoint,
+            committed,
             last_began,
             timekeeper_asleep: false,
             closed: false,
@@ -207,6 +215,7 @@ impl State {
         }
         if result.is_ok() && group.has_finished_work {
             self.checkpoint.committed();
+            self.committed.notify_waiters();
         }
         group.outcome.result.get_or_init(|| result);
     }

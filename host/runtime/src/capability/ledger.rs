@@ -15,6 +15,9 @@ const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// The pause grows from this, so that a short wait is not mostly pause.
 const FIRST_LOOK: Duration = Duration::from_millis(1);
 const ENTRIES_PER_LOOK: u32 = 64;
+/// This process's commits cut a pause short, until so many have been of no interest. Many waits on a busy store then
+/// cost no more than their looks.
+const MAX_FALSE_ALARMS: u32 = 16;
 
 // Outside a transaction there is no entry to describe, so the first three do nothing there.
 impl ledger::Host for Call {
@@ -98,8 +101,10 @@ async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u
     let own = format!("{}/", call.target.plugin.name());
     let began = Instant::now();
     let give_up_at = began + timeout.min(call.run.time_to_spare());
+    let mut alarms = 0;
     loop {
         call.run.check()?;
+        let commit = call.run.existing_store()?.filter(|_| alarms < MAX_FALSE_ALARMS).map(|store| store.next_commit());
         let (entries, last) = {
             let mut snapshot = call.run.snapshot()?;
             (snapshot.entries_after(after, ENTRIES_PER_LOOK)?, snapshot.last_seq()?)
@@ -111,7 +116,11 @@ async fn wait(call: &Call, mut after: u64, timeout: Duration) -> Result<Option<u
         after = entries.last().map_or(after, |recorded| recorded.entry.seq);
         if after >= last {
             let Some(left) = give_up_at.checked_duration_since(Instant::now()) else { return Ok(None) };
-            tokio::time::sleep((began.elapsed() / 8).clamp(FIRST_LOOK, LOOK_EVERY).min(left)).await;
+            let pause = (began.elapsed() / 8).clamp(FIRST_LOOK, LOOK_EVERY).min(left);
+            match commit {
+                Some(commit) => alarms += u32::from(tokio::time::timeout(pause, commit).await.is_ok()),
+                None => tokio::time::sleep(pause).await,
+            }
         }
     }
 }

@@ -32,17 +32,18 @@ pub(super) async fn run(
     };
     call.may(Use::Script)?;
     call.run.count_call()?;
-    // The script's reads see only what is on disk.
-    call.run.sync()?;
     let spare = call.run.time_to_spare();
     let timeout = timeout_ms.map(|ms| Duration::from_millis(ms.into())).filter(|timeout| *timeout < spare);
     let transcript = Logs::Transcript(Vec::new(), 0);
     let inner =
         Arc::new(call.run.inner(call.run.project.clone(), timeout.unwrap_or(spare), transcript).acting_as(caller));
 
+    // Neither side waits for the disk until it reads, reaches outside or replies, so their writes share commits.
+    inner.depend_on_run(&call.run);
     let script = Script::new(&inner, call.place.clone(), mode);
     let outcome = script::evaluate(script, program, &mut None).await;
-    inner.sync().map_err(|lost| call.run.stop(lost))?;
+    call.run.depend_on_run(&inner);
+    call.run.check_saved()?;
     call.run.check()?;
     if let Some(session) = inner.session.lock().take() {
         *call.run.session.lock() = Some(session);

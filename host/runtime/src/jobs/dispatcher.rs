@@ -130,8 +130,8 @@ impl Dispatcher {
         }?;
         let receipt = transaction.receipt();
         drop(transaction);
-        // An attempt is on disk before it begins. An ending can wait for company, since losing it only repeats a job.
-        if !begun.is_empty() {
+        // An attempt is on disk before it begins. Whoever waits for a job's work sees it only once it is there too.
+        if !begun.is_empty() || !self.ended.is_empty() {
             receipt.wait()?;
         }
         self.ended.clear();

@@ -23,8 +23,8 @@ use crate::{Collection, Error, Result};
 /// One connection.
 pub(crate) struct Sqlite {
     connection: Connection,
-    /// The id of each collection that has been found to be as it was defined.
-    collections: Vec<(Collection, i64)>,
+    /// The id of each collection that has been found to be as it was defined, or none if it was found to be absent.
+    collections: Vec<(Collection, Option<i64>)>,
     /// SQLite changes this number whenever another connection commits.
     data_version: Option<i64>,
 }

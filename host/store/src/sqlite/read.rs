@@ -33,18 +33,17 @@ const KEYS: Source = Source {
 impl Reads for Sqlite {
     fn id_of(&mut self, collection: &Collection) -> Result<Option<i64>> {
         if let Some((_, id)) = self.collections.iter().find(|(known, _)| known.is(collection)) {
-            return Ok(Some(*id));
+            return Ok(*id);
         }
         let mut select = self.connection.prepare_cached("SELECT id, definition = ? FROM collections WHERE name = ?")?;
-        match select.query_row((collection.encoded(), collection.name()), |row| row.try_into()).optional()? {
-            None => Ok(None),
-            Some((_, false)) => Err(Error::Redefined),
-            Some((id, true)) => {
-                self.collections.retain(|(_, known)| *known != id);
-                self.collections.push((collection.clone(), id));
-                Ok(Some(id))
-            }
-        }
+        let id = match select.query_row((collection.encoded(), collection.name()), |row| row.try_into()).optional()? {
+            None => None,
+            Some((_, false)) => return Err(Error::Redefined),
+            Some((id, true)) => Some(id),
+        };
+        self.collections.retain(|(known, _)| known.name() != collection.name());
+        self.collections.push((collection.clone(), id));
+        Ok(id)
     }
 
     fn current(&self, collection: i64, key: &str) -> Result<Option<(Row, VersionId)>> {
