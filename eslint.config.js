@@ -13,6 +13,11 @@ export default [
     languageOptions: { globals: globals.nodeBuiltin },
   },
   {
+    // These also hand functions to the browser.
+    files: ["tests/console/**", "tests/bench/console.js"],
+    languageOptions: { globals: { ...globals.nodeBuiltin, ...globals.browser } },
+  },
+  {
     // The prelude of every script: QuickJS has the first of these, and the prelude itself defines the second.
     files: ["sdk/js/**"],
     languageOptions: { globals: { DOMException: "readonly", URLSearchParams: "readonly" } },

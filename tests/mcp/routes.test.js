@@ -22,7 +22,7 @@ const routes = [
   { route: "/.well-known/{*other}", path: "/.well-known/x", on: ["serve", "board"], statuses: Array(5).fill(404) },
   { route: "/mcp", method: "POST", on: ["serve"], statuses: closed },
   { route: "/mcp", method: "DELETE", on: ["serve"], statuses: [401, 401, 405, 403, 405] },
-  { route: "/events", on: ["serve"], statuses: closed },
+  { route: "/events", on: ["serve", "board"], statuses: closed },
   { route: "/events/{plugin}/{*id}", path: "/events/agent/none", on: ["serve"], statuses: [401, 401, 404, 403, 404] },
   { route: "/metrics", on: ["serve"], statuses: closed },
   ...["status", "report", "trust", "tasks", "timeline", "sessions"].map((name) => ({
@@ -30,16 +30,23 @@ const routes = [
     on: ["board"],
     statuses: closed,
   })),
+  // The console.
+  ...["/", "/board", "/sessions/x", "/docs/ledger.md"].map((path) => ({ path, on: ["serve", "board"], statuses: open })),
+  { route: "/api/me", on: ["serve", "board"], statuses: closed },
+  { route: "/api/call/{operation}", path: "/api/call/board.status", method: "POST", on: ["serve", "board"], statuses: closed },
+  { route: "/api/execute", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
+  { route: "/api/search", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
+  { path: "/api/execute", method: "POST", on: ["board"], statuses: [401, 401, 404, 403, 404] },
   { path: "/no/such/route", on: ["serve", "board"], statuses: [401, 401, 404, 403, 404] },
 ];
 
 /** Reads no more than the head, since some routes stream. */
-async function statusOf(server, { route, path = route, method = "GET" }, headers) {
-  if (method === "POST") {
+async function statusOf(server, { route, path = route, method = "GET", body }, headers) {
+  if (path === "/mcp" && method === "POST") {
     const wire = new HttpWire(server, { headers, query: "?project=shop" });
     return (await wire.post(wire.scriptMessage("tb.thought.session.list()"))).status;
   }
-  const asked = request(new URL(`${path}?project=shop`, server.url), { agent: false, method, headers }).end();
+  const asked = request(new URL(`${path}?project=shop`, server.url), { agent: false, method, headers }).end(JSON.stringify(body));
   const [response] = await once(asked, "response");
   response.destroy();
   return response.statusCode;

@@ -25,6 +25,9 @@ pub(crate) struct HttpArgs {
     /// One more origin whose web pages may call the server; may be repeated
     #[arg(long, value_name = "ORIGIN")]
     pub(crate) allowed_origin: Vec<String>,
+    /// Serve no web console, and none of its routes
+    #[arg(long)]
+    pub(crate) no_console: bool,
 }
 
 impl HttpArgs {
@@ -38,12 +41,15 @@ impl HttpArgs {
         server.tls_key = self.tls_key.map(|file| expand_home(&file)).or(server.tls_key.map(in_home));
         server.allowed_hosts.extend(self.allowed_host);
         server.allowed_origins.extend(self.allowed_origin);
+        server.console &= !self.no_console;
         Ok(HttpSetup {
             server,
             oidc: site.config.section("oidc")?,
             operator_token: variable("WITMOOT_OPERATOR_TOKEN"),
             highest_role: run.role,
             highest_level: run.sandbox,
+            only: None,
+            console: witmoot_console::file,
         })
     }
 }

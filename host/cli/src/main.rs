@@ -44,7 +44,7 @@ struct Cli {
 enum Command {
     /// Serve MCP on standard input and output
     Mcp(serve::McpArgs),
-    /// Serve MCP over HTTP, at /mcp
+    /// Serve MCP over HTTP at /mcp, and the web console at /
     Serve(serve::ServeArgs),
     /// Run a script and print its reply
     Exec(run::ScriptArgs),

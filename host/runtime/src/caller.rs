@@ -78,6 +78,10 @@ impl Caller {
         self
     }
 
+    pub fn at_most(self, role: Role) -> Self {
+        Self { role: self.role.min(role), ..self }
+    }
+
     /// Whether its allow-lists let it call an operation by name.
     pub fn may_name(&self, operation: &str) -> bool {
         self.allow.iter().all(|patterns| patterns.iter().any(|pattern| matches_pattern(pattern, operation)))

@@ -154,6 +154,12 @@ impl Host {
         &self.0.project.name
     }
 
+    /// Its own project, and those that have a store. May read files.
+    pub fn project_names(&self) -> Result<Vec<String>, Failure> {
+        let stored = self.0.home.projects()?.into_iter().map(|project| project.name);
+        Ok(stored.chain([self.0.project.name.clone()]).collect())
+    }
+
     /// Starts getting the script engine ready, so that a client's first call finds it so.
     pub fn warm_up(&self) {
         let host = self.0.clone();

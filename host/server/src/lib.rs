@@ -19,7 +19,7 @@ use std::sync::Arc;
 use witmoot_runtime::Role;
 use witmoot_runtime::sandbox::Sandbox;
 
-pub use crate::http::{HttpSetup, Listener, ServerSettings, listen, serve_board_api, serve_http};
+pub use crate::http::{ConsoleFiles, HttpSetup, Listener, ServerSettings, listen, serve_board_api, serve_http};
 pub use crate::stdio::serve_stdio;
 pub use crate::surface::{BoardOptions, Surface};
 

@@ -56,13 +56,17 @@ export class Home {
     return JSON.parse(await this.run("timeline", "--json", ...args));
   }
 
-  /** Starts `witmoot serve`, and gives the child with its `url`. */
+  /** Starts `witmoot serve`, and gives the child with its `url`, and the promise of its `consoleLink`. */
   async serve(args = [], listen = "127.0.0.1:0") {
     const child = this.spawn(["serve", "--listen", listen, ...args], { stdio: ["ignore", "inherit", "pipe"] });
+    let gotLink;
+    child.consoleLink = new Promise((resolve) => (gotLink = resolve));
     child.url = await new Promise((resolve, reject) => {
       createInterface({ input: child.stderr }).on("line", (line) => {
         const url = /^Listening on (\S+)/.exec(line)?.[1];
+        const link = /^The console is at (\S+)/.exec(line)?.[1];
         if (url) resolve(new URL(url));
+        else if (link) gotLink(new URL(link));
         else console.error(line);
       });
       child.exited.then((code) => reject(new Error(`witmoot serve exited with ${code}`)), reject);

@@ -42,6 +42,9 @@ pub(crate) fn http(site: &Site, args: ServeArgs) -> Result<()> {
     serve(site, &args.mcp, Builder::new_multi_thread(), async |host, options| {
         let listener = witmoot_server::listen(&host, options, setup).await?;
         terminal::note(&format!("Listening on {}/mcp", listener.url));
+        if let Some(link) = &listener.console_link {
+            terminal::note(&format!("The console is at {link}"));
+        }
         host.run_jobs(Duty::EveryProject);
         witmoot_server::serve_http(host, listener).await
     })

@@ -15,6 +15,7 @@ use witmoot_runtime::{Credential, Failure, Host, Presented, Standing};
 use super::oidc::Provider;
 use super::refusal::Refusal;
 use super::rights::Rights;
+use super::sign_in::SignInKey;
 
 /// Anyone can make us look for a token, so look-ups get only so many threads and connections.
 const MAX_LOOK_UPS: usize = 8;
@@ -25,6 +26,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 pub(super) struct Authority {
     host: Host,
     pub provider: Option<Provider>,
+    sign_in_key: Option<SignInKey>,
     /// It never goes back, whatever becomes of the system store.
     needs_tokens: AtomicBool,
     look_ups: Arc<Semaphore>,
@@ -32,15 +34,22 @@ pub(super) struct Authority {
 }
 
 impl Authority {
-    pub(super) fn new(host: Host, provider: Option<Provider>, needs_tokens: bool) -> Self {
+    pub(super) fn new(
+        host: Host,
+        provider: Option<Provider>,
+        sign_in_key: Option<SignInKey>,
+        needs_tokens: bool,
+    ) -> Self {
         let look_ups = Arc::new(Semaphore::new(MAX_LOOK_UPS));
-        Self { host, provider, needs_tokens: needs_tokens.into(), look_ups, warned_at: Mutex::default() }
+        Self { host, provider, sign_in_key, needs_tokens: needs_tokens.into(), look_ups, warned_at: Mutex::default() }
     }
 
     /// `None` while nobody needs a token.
     pub(super) async fn identify(&self, headers: &HeaderMap) -> Result<Option<Rights>, Refusal> {
         let (secret, needs_tokens) = (bearer(headers), self.needs_tokens.load(Ordering::Relaxed));
-        if needs_tokens && secret.is_none() {
+        if let Some(rights) = self.sign_in_key.as_ref().zip(secret).and_then(|(key, secret)| key.rights_of(secret)) {
+            return Ok(Some(rights));
+        } else if needs_tokens && secret.is_none() {
             return Err(Refusal::no_token());
         } else if !needs_tokens && self.host.surely_has_no_tokens() {
             return Ok(None);

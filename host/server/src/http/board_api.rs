@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use witmoot_runtime::{Failure, Host};
 
-use super::{Listener, Refusal, Visitor};
+use super::{Listener, Refusal, Visitor, console, events};
 
 const DEFAULT_EVENTS: u32 = 40;
 const NOT_FOUND: &str = "Not found. The board is at /api/status, /api/report, /api/tasks, /api/timeline, \
@@ -40,7 +40,9 @@ pub async fn serve_board_api(host: Host, listener: Listener) -> anyhow::Result<(
         .route("/api/timeline", get(timeline))
         .route("/api/sessions", get(sessions))
         .fallback(async || (StatusCode::NOT_FOUND, NOT_FOUND))
-        .with_state(host);
+        .with_state(host.clone())
+        .merge(console::routes(&host, &listener))
+        .merge(events::routes(host, shutdown.draining()));
     super::serve_until_stopped(routes, listener, shutdown).await
 }
 

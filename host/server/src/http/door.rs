@@ -38,6 +38,8 @@ pub(super) struct Door {
     pub own_project: String,
     pub highest_role: Role,
     pub highest_level: Level,
+    /// The only operations that this server offers, whoever asks.
+    pub only: Option<&'static str>,
     pub public_url: Option<Url>,
     pub scheme: &'static str,
 }

@@ -1,12 +1,10 @@
 //! `POST /mcp`: rmcp's stateless service, plus what older clients expect of a session.
 
-use std::future::poll_fn;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
-use axum::body::{Body, HttpBody};
+use axum::body::Body;
 use axum::extract::{Query, Request, State};
 use axum::response::{IntoResponse, Response};
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
@@ -17,10 +15,10 @@ use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use witmoot_runtime::{Caller, Host};
 
+use super::body::read_body;
 use super::cancellation::{RequestKey, RequestsUnderWay};
 use super::session::Session;
 use super::visitor::Pass;
@@ -127,26 +125,6 @@ pub(super) async fn post(State(endpoint): State<Arc<Endpoint>>, pass: Pass, requ
         }
         _ => answer.await,
     }
-}
-
-async fn read_body(mut body: Body, limit: RequestLimit, patience: Duration) -> Result<Vec<u8>, (StatusCode, String)> {
-    // Clients that are still sending when the connection closes report a reset, not our reason, so the rest of a body
-    // that is too large is read and thrown away, up to a point.
-    const MAX_DISCARDED_BYTES: usize = 256 * 1024 * 1024;
-    let (mut bytes, mut size) = (Vec::new(), 0usize);
-    let stalled = |_| (StatusCode::REQUEST_TIMEOUT, format!("no more of the request came for {patience:?}"));
-    while size.saturating_sub(limit.bytes) < MAX_DISCARDED_BYTES
-        && let Some(frame) =
-            timeout(patience, poll_fn(|cx| Pin::new(&mut body).poll_frame(cx))).await.map_err(stalled)?
-    {
-        let frame = frame.map_err(|error| (StatusCode::BAD_REQUEST, format!("cannot read the request: {error}")))?;
-        let Some(data) = frame.data_ref() else { continue };
-        size += data.len();
-        if size <= limit.bytes {
-            bytes.extend_from_slice(data);
-        }
-    }
-    if size > limit.bytes { Err((StatusCode::PAYLOAD_TOO_LARGE, limit.refusal())) } else { Ok(bytes) }
 }
 
 fn client(head: &Parts, pass: &Pass, session: Option<&str>) -> Result<Client, String> {

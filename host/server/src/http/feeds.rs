@@ -2,18 +2,19 @@
 
 use std::convert::Infallible;
 
+use axum::Router;
 use axum::extract::{Path, Query, State};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router};
 use futures::{StreamExt, stream};
 use http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-use witmoot_runtime::{Failure, Feed, FeedItem, FeedRequest, Host, Piece};
+use witmoot_runtime::{Feed, FeedItem, FeedRequest, Host, Piece};
 
+use super::refusal::Failed;
 use super::{Refusal, Visitor};
 
 #[derive(Deserialize)]
@@ -42,13 +43,13 @@ async fn follow(
         // This is how a browser is told not to connect again.
         Ok(feed) if feed.is_spent() => return StatusCode::NO_CONTENT.into_response(),
         Ok(feed) => feed,
-        Err(failure) => return refuse(&failure),
+        Err(failure) => return Failed(failure).into_response(),
     };
     let events = stream::unfold(Some(feed), async |feed: Option<Feed>| {
         let mut feed = feed?;
         Some(match feed.next().await {
             Some(Ok(item)) => (present(item), Some(feed)),
-            Some(Err(failure)) => (event("failure", &describe(&failure)), None),
+            Some(Err(failure)) => (event("failure", &Failed(failure).describe()), None),
             None => (event("end", &json!({})), None),
         })
     });
@@ -69,19 +70,4 @@ fn present(item: FeedItem) -> Event {
 /// A plugin chooses the name, and a line break in it would start another field.
 fn event(name: &str, data: &Value) -> Event {
     Event::default().event(name.replace(char::is_control, " ")).data(data.to_string())
-}
-
-fn describe(failure: &Failure) -> Value {
-    json!({ "error": failure.code, "error_description": failure.to_string() })
-}
-
-fn refuse(failure: &Failure) -> Response {
-    let status = match &*failure.code {
-        "denied" => return Refusal::forbidden(failure.to_string()).into_response(),
-        "busy" | "store-failed" => return Refusal::unavailable(failure.to_string()).into_response(),
-        "invalid-argument" => StatusCode::BAD_REQUEST,
-        "not-found" | "unknown-operation" => StatusCode::NOT_FOUND,
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
-    };
-    (status, Json(describe(failure))).into_response()
 }

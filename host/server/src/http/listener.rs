@@ -13,10 +13,12 @@ use witmoot_runtime::{Host, Presented, Role, Standing};
 
 use super::authority::Authority;
 use super::connections::Socket;
+use super::console::ConsoleFiles;
 use super::door::Door;
 use super::guard::{Guard, web_url};
 use super::oidc::{OidcSettings, Provider};
 use super::settings::{HttpSetup, ServerSettings, duration};
+use super::sign_in::SignInKey;
 use super::throttle::Throttle;
 use super::tls::Tls;
 use crate::Options;
@@ -28,6 +30,9 @@ const HOW_TO_GET_TOKENS: &str = "first run `witmoot token create NAME`, or set W
 pub struct Listener {
     /// Such as `http://127.0.0.1:1731`.
     pub url: String,
+    /// The console's address, if it is on. Where only this machine can reach it, that signs the operator in.
+    pub console_link: Option<String>,
+    pub(super) console: Option<ConsoleFiles>,
     pub(super) socket: Socket,
     pub(super) guard: Arc<Guard>,
     pub(super) door: Arc<Door>,
@@ -35,7 +40,7 @@ pub struct Listener {
 
 /// Every setting is checked first, so a refusal changes nothing. `options` are for callers without tokens.
 pub async fn listen(host: &Host, options: Options, setup: HttpSetup) -> Result<Listener> {
-    let HttpSetup { server: settings, oidc, operator_token, highest_role, highest_level } = setup;
+    let HttpSetup { server: settings, oidc, operator_token, highest_role, highest_level, only, console } = setup;
     // A bad `--as` is reported now, to the operator, and not on every call.
     let operator = Client { name: Some("server".into()), ..Client::default() }.caller(&options, None);
     let operator = operator.map_err(Error::msg)?;
@@ -75,18 +80,32 @@ pub async fn listen(host: &Host, options: Options, setup: HttpSetup) -> Result<L
         _ => anyhow!("cannot listen on {address}: {error}"),
     })?;
     let scheme = if tls.is_some() { "https" } else { "http" };
+    let url = format!("{scheme}://{}", listener.local_addr()?);
+    let console = settings.console.then_some(console);
+    // The log of a server that others can reach is no place for a key that cannot be revoked.
+    let is_private = !is_exposed && !guard.names_other_hosts() && !guard.allows_any_host();
+    let signs_in = console.is_some() && is_private && highest_role != Some(Role::Reader);
+    let (sign_in_key, secret) = signs_in.then(|| SignInKey::new(options.sandbox.level)).unzip();
+    let console_link = console.map(|_| match (secret, &public_url) {
+        (Some(secret), _) => format!("{url}/#token={secret}"),
+        (None, Some(public)) => format!("{}/", public.origin().ascii_serialization()),
+        (None, None) => format!("{url}/"),
+    });
     let door = Door {
-        authority: Authority::new(host.clone(), provider, needs_tokens),
+        authority: Authority::new(host.clone(), provider, sign_in_key, needs_tokens),
         throttle: Throttle::new(&settings),
         options,
         own_project: host.project_name().to_owned(),
         highest_role: highest_role.unwrap_or(Role::Operator),
         highest_level: highest_level.unwrap_or(Level::Unrestricted),
+        only,
         public_url,
         scheme,
     };
     Ok(Listener {
-        url: format!("{scheme}://{}", listener.local_addr()?),
+        url,
+        console_link,
+        console,
         socket: Socket { listener, tls, idle_timeout },
         guard: Arc::new(guard),
         door: Arc::new(door),

@@ -4,8 +4,10 @@
 
 mod authority;
 mod board_api;
+mod body;
 mod cancellation;
 mod connections;
+mod console;
 mod discovery;
 mod door;
 mod endpoint;
@@ -21,6 +23,7 @@ mod rights;
 mod session;
 mod settings;
 mod shutdown;
+mod sign_in;
 mod throttle;
 mod tls;
 mod visitor;
@@ -34,6 +37,7 @@ use http::StatusCode;
 use witmoot_runtime::Host;
 
 pub use self::board_api::serve_board_api;
+pub use self::console::ConsoleFiles;
 use self::endpoint::Endpoint;
 pub use self::listener::{Listener, listen};
 use self::refusal::Refusal;
@@ -49,6 +53,7 @@ pub async fn serve_http(host: Host, listener: Listener) -> anyhow::Result<()> {
     let routes = Router::new()
         .route("/mcp", post(endpoint::post).with_state(Arc::new(endpoint)))
         .merge(metrics::routes(host.clone()))
+        .merge(console::routes(&host, &listener))
         .merge(feeds::routes(host.clone(), shutdown.draining()))
         .merge(events::routes(host, shutdown.draining()))
         .fallback(async || {
@@ -62,10 +67,11 @@ pub async fn serve_http(host: Host, listener: Listener) -> anyhow::Result<()> {
 
 /// Puts `routes` behind the door, their fallback too.
 async fn serve_until_stopped(routes: Router, listener: Listener, shutdown: Shutdown) -> anyhow::Result<()> {
-    let Listener { socket, guard, door, .. } = listener;
-    // What anyone may fetch. A console's static files belong here.
+    let Listener { socket, guard, door, console, .. } = listener;
+    // What anyone may fetch.
     let public = discovery::routes(door.clone()).merge(shutdown.health());
     let routes = routes.layer(from_fn_with_state(door, door::admit)).merge(public);
+    let routes = console::with_pages(routes, console);
     let routes = measure::wrap(shutdown.wrap(routes).layer(from_fn_with_state(guard, guard::keep_out_pages)));
     tokio::select! {
         () = connections::serve(socket, routes, shutdown.closing()) => {}

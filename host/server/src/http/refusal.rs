@@ -6,7 +6,8 @@ use axum::Json;
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
 use http::header::RETRY_AFTER;
-use serde_json::json;
+use serde_json::{Value, json};
+use witmoot_runtime::Failure;
 
 #[derive(Debug)]
 pub(super) struct Refusal {
@@ -55,5 +56,27 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let seconds = self.retry_after.map(|wait| [(RETRY_AFTER, wait.as_secs_f64().ceil().max(1.0).to_string())]);
         (self.status, seconds, Json(json!({ "error": self.code, "error_description": self.reason }))).into_response()
+    }
+}
+
+/// A call that failed, as an answer.
+pub(super) struct Failed(pub Failure);
+
+impl Failed {
+    pub(super) fn describe(&self) -> Value {
+        json!({ "error": self.0.code, "error_description": self.0.to_string() })
+    }
+}
+
+impl IntoResponse for Failed {
+    fn into_response(self) -> Response {
+        let status = match &*self.0.code {
+            "denied" => return Refusal::forbidden(self.0.to_string()).into_response(),
+            "busy" | "store-failed" => return Refusal::unavailable(self.0.to_string()).into_response(),
+            "not-found" | "unknown-operation" => StatusCode::NOT_FOUND,
+            "crashed" => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::BAD_REQUEST,
+        };
+        (status, Json(self.describe())).into_response()
     }
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use witmoot_runtime::Role;
 use witmoot_runtime::sandbox::Level;
 
+use super::console::ConsoleFiles;
 use super::oidc::OidcSettings;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -21,6 +22,9 @@ pub struct HttpSetup {
     /// No token has more than these on this server.
     pub highest_role: Option<Role>,
     pub highest_level: Option<Level>,
+    /// The pattern of the only operations that its routes beside MCP offer.
+    pub only: Option<&'static str>,
+    pub console: ConsoleFiles,
 }
 
 /// `[server]` in the configuration file.
@@ -38,6 +42,7 @@ pub struct ServerSettings {
     pub concurrent_requests: Option<NonZeroU32>,
     /// How long a connection may take to send a request's head, or pause in its body.
     pub idle_timeout: String,
+    pub console: bool,
 }
 
 impl Default for ServerSettings {
@@ -53,6 +58,7 @@ impl Default for ServerSettings {
             concurrent_requests: None,
             // Above the minute for which load balancers keep a connection, so that it is they who close it.
             idle_timeout: "90s".into(),
+            console: true,
         }
     }
 }

@@ -53,6 +53,7 @@ impl<S: Sync> FromRequestParts<S> for Visitor {
         let pass = Pass::from_request_parts(head, state).await?;
         let client = pass.named_client(head).map_err(Refusal::bad_request)?;
         let caller = client.caller(&pass.door.options, None).map_err(Refusal::bad_request)?;
+        let caller = pass.door.only.into_iter().fold(caller, |caller, only| caller.allowing(vec![only.into()]));
         Ok(Self { caller, project: client.project, spans_projects: pass.spans_projects })
     }
 }

@@ -1,0 +1,66 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { javascript } from "@codemirror/lang-javascript";
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { EditorState } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { useEffect, useEffectEvent, useRef } from "react";
+
+interface Props {
+  label: string;
+  value: string;
+  /** Without it, the code is only shown. */
+  onChange?(value: string): void;
+  /** On Ctrl+Enter. */
+  onRun?(): void;
+}
+
+const colours = HighlightStyle.define([
+  { tag: tags.keyword, color: "var(--violet)" },
+  { tag: [tags.string, tags.regexp], color: "var(--success)" },
+  { tag: [tags.number, tags.bool, tags.null], color: "var(--warning)" },
+  { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
+  { tag: [tags.function(tags.propertyName), tags.function(tags.variableName)], color: "var(--info)" },
+  { tag: tags.typeName, color: "var(--teal)" },
+]);
+
+const look = EditorView.theme({
+  "&": { minHeight: "inherit" },
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6", flexGrow: "1" },
+  ".cm-content": { caretColor: "var(--text)", padding: "8px 0" },
+  ".cm-gutters": { background: "none", border: "none", color: "var(--muted)", paddingLeft: "6px" },
+});
+
+/** JavaScript or TypeScript. */
+export function CodeEditor({ label, value, onChange, onRun }: Props) {
+  const [frame, editor] = [useRef<HTMLDivElement>(null), useRef<EditorView>(null)];
+  const changed = useEffectEvent((text: string) => text !== value.replace(/\r\n?/g, "\n") && onChange?.(text));
+  const run = useEffectEvent(() => (onRun?.(), true));
+  const isReadOnly = !onChange;
+
+  useEffect(() => {
+    if (!frame.current) return;
+    // Outside a shadow root CodeMirror adds a <style>, which the security policy forbids.
+    const root = frame.current.shadowRoot ?? frame.current.attachShadow({ mode: "open" });
+    const extensions = [
+      [lineNumbers(), history(), indentOnInput(), bracketMatching(), EditorView.lineWrapping],
+      [javascript({ typescript: true }), syntaxHighlighting(colours), look],
+      keymap.of([{ key: "Mod-Enter", run: () => run() }, ...defaultKeymap, ...historyKeymap]),
+      EditorState.readOnly.of(isReadOnly),
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
+    ];
+    const view = (editor.current = new EditorView({ root, parent: root, extensions }));
+    return () => view.destroy();
+  }, [frame, editor, label, isReadOnly]);
+
+  useEffect(() => {
+    const view = editor.current;
+    if (view && !view.state.doc.eq(view.state.toText(value))) {
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+    }
+  }, [editor, value, label, isReadOnly]);
+
+  return <div ref={frame} className="code-editor" />;
+}
