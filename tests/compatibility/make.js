@@ -29,7 +29,7 @@ try {
   }
   // The answers come from what was kept, so a file that was left behind shows now.
   unpack(staged, reopened);
-  const checks = [...moreChecks, ...checksOfEverySet()].map((args) => ({ args, answer: answerOf(args, runner(reopened)(...args)) }));
+  const checks = checksWith(moreChecks).map((args) => ({ args, answer: answerOf(args, runner(reopened)(...args)) }));
   keep(staged, "checks.json", Buffer.from(`${JSON.stringify(checks, null, 1)}\n`));
   cpSync(staged, join(setsFolder, name), { recursive: true });
   console.log(`Made tests/fixtures/versions/${name}, with ${checks.length} checks`);
@@ -77,11 +77,25 @@ function fill(folder, modelUrl) {
   witmoot("exec", "-e", 'tb.thought.forward({ content: "A detail that is to be redacted." })');
   witmoot("redact", String(JSON.parse(witmoot("timeline", "--json")).at(-1).seq), "--reason", "a test");
   witmoot("call", "memory.forget", JSON.stringify({ id: forgotten }));
+  const has = (command) => witmoot("--help").includes(`\n  ${command} `);
+  const checks = has("approvals") ? approve(witmoot) : [];
   witmoot("verify");
-  return [];
+  return checks;
 }
 
-function checksOfEverySet() {
+/** A request that is only approved would expire, so this one is used. */
+function approve(witmoot) {
+  const call = ["exec", "-e", 'tb.vars.delete({ name: "absent" }).then(() => "passed", (error) => error.code)'];
+  witmoot("approvals", "require", "vars.delete");
+  witmoot(...call);
+  const [{ id }] = JSON.parse(witmoot("approvals", "list", "--json"));
+  witmoot("approvals", "approve", id, "--reason", "Harmless");
+  assert.equal(JSON.parse(witmoot(...call)).result, "passed");
+  return [["approvals", "rules", "--json"], ["approvals", "show", id, "--json"], call];
+}
+
+/** Those that only read come first. */
+function checksWith(more) {
   return [
     ["verify", "--json"],
     ["verify", "--system", "--json"],
@@ -90,6 +104,7 @@ function checksOfEverySet() {
     ["trust", "list", "--json"],
     ["exec", "read.js"],
     ["exec", "read.wasm"],
+    ...more,
     ["exec", "continue.js"],
     ["plugin", "remove", "probe"],
     ["plugin", "install", "probe.wasm", "--yes"],
