@@ -7,7 +7,7 @@ target := absolute_path(env_var_or_default("CARGO_TARGET_DIR", "target"))
 tools := env_var_or_default("XDG_CACHE_HOME", home / ".cache") / "witmoot-tools"
 
 export CARGO_TARGET_DIR := target
-export PATH := tools / "node/bin:" + tools / "python/bin:" + tools / "prometheus/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
+export PATH := tools / "node/bin:" + tools / "python/bin:" + tools / "prometheus/bin:" + tools / "cargo-deny/bin:" + env_var("PATH") + ":" + env_var_or_default("CARGO_HOME", home / ".cargo") / "bin"
 
 # The host is only ever built in release, so that wasmtime compiles once.
 host := "--release --locked"
@@ -40,6 +40,11 @@ demo: build
     witmoot timeline
     witmoot verify
 
+# Pack the binary, its completions and its man pages into target/dist
+dist: build (_setup "dist")
+    rm -rf {{ quote(target / "dist") }}
+    node release/pack.js {{ quote(target / "release/witmoot") }} {{ quote(target / "dist") }}
+
 # Build the example plugin and the tests' components
 guests: (_setup "build")
     cargo build {{ guests }} {{ wasm }} {{ built_in }}
@@ -49,12 +54,26 @@ test: guests (_setup "node") (_setup "test")
     cargo test {{ host }}
     node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js
 
+# Unpack the archive, and use it where the sources cannot be seen
+test-dist: dist (_setup "test")
+    release/prove {{ quote(target / "dist") }}/*.tar.gz
+
+# The same after `cargo install --git` of the last commit, which builds all of Witmoot's own code again
+test-install: (_setup "build") (_setup "test")
+    release/prove --git
+
+# Keep what this build makes, for every later version to open
+fixtures name: build guests
+    node tests/compatibility/make.js "$1"
+
 # Hold a streamed chat and a meeting with a small real model on llama.cpp
 test-llama: build (_setup "node") (_setup "llama")
     PATH="$PATH":{{ quote(tools / "llama/bin") }} node --test --test-reporter=spec tests/llama/agents.test.js
 
-# Check formatting, lints and JavaScript's types
-lint: (_setup "build") (_setup "lint") (_setup "node")
+# Check formatting, lints, JavaScript's types, and the libraries' licences and sources
+lint: (_setup "build") (_setup "lint") (_setup "node") (_setup "deny")
+    cargo deny --frozen --workspace check --config deny.toml licenses sources
+    cargo deny --frozen --workspace --manifest-path plugins/Cargo.toml check --config deny.toml licenses sources
     cargo fmt --all --check
     cargo fmt --all --check --manifest-path plugins/Cargo.toml
     node_modules/.bin/eslint --max-warnings 0

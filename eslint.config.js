@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/target/", "tests/fixtures/thoughtbox/"] },
+  { ignores: ["**/target/", "tests/fixtures/thoughtbox/", "tests/fixtures/versions/"] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },
@@ -12,6 +12,7 @@ export default [
     files: ["eslint.config.js", "tests/bench/**", "tests/llama/**", "tests/mcp/**"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
+  { files: ["release/**", "tests/compatibility/*.js", "verifier/**"], languageOptions: { globals: globals.nodeBuiltin } },
   {
     // These also hand functions to the browser.
     files: ["tests/console/**", "tests/bench/console.js"],
@@ -24,7 +25,7 @@ export default [
   },
   {
     // Scripts that run in the sandbox.
-    files: ["examples/**"],
+    files: ["examples/**", "tests/compatibility/scripts/**"],
     languageOptions: { globals: { catalog: "readonly", console: "readonly", tb: "readonly" } },
   },
 ];

@@ -1,6 +1,9 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t witmoot .
 
 FROM rust:1.95-bookworm AS build
+# The build makes the console with Node, and this Debian's own is too old.
+COPY --from=node:22-bookworm-slim /usr/local /opt/node
+ENV PATH=/opt/node/bin:$PATH
 WORKDIR /src
 COPY .ci/setup .ci/setup
 RUN sh .ci/setup build
