@@ -43,7 +43,7 @@ async function openClient(port, name) {
 }
 
 /** The server is killed outright afterwards, so it has no chance to save what it should have saved before. */
-async function withServer(home, work) {
+export async function withServer(home, work) {
   const env = { WITMOOT_HOME: home, WITMOOT_PROJECT: "bench", WITMOOT_CACHE_DIR: join(targetFolder, "bench-cache") };
   const args = ["serve", "--listen", "127.0.0.1:0", "--timeout", "10m"];
   const server = spawn(binary, args, { env, stdio: ["ignore", "inherit", "pipe"] });
@@ -51,7 +51,7 @@ async function withServer(home, work) {
   try {
     const [line] = await once(createInterface({ input: server.stderr }), "line");
     const port = /^Listening on .*:(\d+)\//.exec(line)?.[1] ?? assert.fail(line);
-    return await work((name) => openClient(Number(port), name));
+    return await work((name) => openClient(Number(port), name), Number(port));
   } finally {
     server.kill("SIGKILL");
     await closed;

@@ -10,9 +10,10 @@ import { loadRows } from "./load.js";
 import { reportLocomo } from "./locomo.js";
 import { postgresRows } from "./postgres.js";
 import { kernelRows } from "./rows.js";
+import { scaleRows } from "./scale.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows].flat();
+const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, scaleRows].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {
@@ -37,10 +38,10 @@ for (const { name, work, against, unit, target, measure } of rows) {
   if (names.length > 0 && !names.includes(name)) continue;
   const subjects = new Subjects();
   try {
-    const { ours, baseline } = await measure(subjects);
+    const { ours, baseline, worst } = await measure(subjects);
     const ratio = ours / baseline;
     const verdict = [`${ratio.toFixed(ratio < 0.1 ? 3 : 2)}×`, `≤ ${target}×`, ratio <= target ? "yes" : "**no**"];
-    printRow(name, work, figure(ours, unit), against, figure(baseline, unit), ...verdict);
+    printRow(name, worst === undefined ? work : `${work}: ${worst}`, figure(ours, unit), against, figure(baseline, unit), ...verdict);
   } finally {
     await subjects.close();
   }

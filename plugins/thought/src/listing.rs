@@ -1,14 +1,16 @@
 //! Finds sessions: by recency, by tag and by words.
 
-use crate::limits;
 use crate::session::{HEADINGS, Heading, SESSIONS, Session};
 use crate::session_api::{Matches, SearchRequest, SessionFilter, SessionPage, Status};
 use crate::thought::{self, THOUGHTS};
-use witmoot_sdk::{Error, Matching, Result};
+use crate::{limits, text};
+use witmoot_sdk::{Error, Matching, Result, paging};
 
 const DEFAULT_PAGE: u32 = 10;
-/// Up to this many tagged sessions are loaded and sorted. Commoner tags are found sooner by walking
-/// all sessions from the most recent.
+/// A tag that is in use fills its page from this many of the most recent sessions, however many have it.
+const GLANCED_SESSIONS: usize = 100;
+/// Otherwise, up to this many tagged sessions are loaded and sorted. Commoner tags are found sooner by
+/// walking all sessions from the most recent.
 const SORTED_SESSIONS: usize = 1000;
 
 pub(crate) fn list(filter: SessionFilter) -> Result<SessionPage> {
@@ -28,42 +30,51 @@ pub(crate) fn recent(
     limit: usize,
 ) -> Result<Vec<Session>> {
     limits::check_tags(tags)?;
-    let needs_heading = !tags.is_empty() || part.is_some();
-    let index = SESSIONS.by("recent").equals(status == Some(Status::Archived)).descending();
-    let index_is_exact = !needs_heading && matches!(status, None | Some(Status::Archived));
-    let (index, mut to_skip) = if index_is_exact { (index.offset(offset), 0) } else { (index, offset) };
-    let candidates: Box<dyn Iterator<Item = Result<Session>>> = match few_tagged(tags)? {
-        Some(mut sessions) => {
-            sessions.sort_by_key(|session| std::cmp::Reverse(session.updated_micros));
-            Box::new(sessions.into_iter().map(Ok))
-        }
-        None => Box::new(index.into_iter().map(|record| Ok(record?.value))),
+    let by_recency = || match status {
+        Some(status) => SESSIONS.by("status").equals(text::name(status)).descending(),
+        None => SESSIONS.by("recent").equals(false).descending(),
     };
+    if tags.is_empty() && part.is_none() {
+        return paging::first(by_recency().offset(offset), limit);
+    }
 
     let fits = |heading: Heading| {
         let mut texts = [&heading.title].into_iter().chain(&heading.description).chain(&heading.tags);
         (tags.is_empty() || heading.tags.iter().any(|tag| tags.contains(tag)))
             && part.is_none_or(|part| texts.any(|text| text.to_lowercase().contains(part)))
     };
-    let mut sessions = Vec::new();
-    for session in candidates {
-        let session = session?;
-        let has_status = status.map_or(session.status() != Status::Archived, |status| session.status() == status);
-        if !has_status || needs_heading && !fits(session.heading()?) {
-            continue;
+    let pick = |candidates: &mut dyn Iterator<Item = Result<Session>>| {
+        let (mut sessions, mut to_skip) = (Vec::new(), offset);
+        for session in candidates {
+            let session = session?;
+            let has_status = status.map_or(session.status() != Status::Archived, |status| session.status() == status);
+            if !has_status || !fits(session.heading()?) {
+                continue;
+            }
+            match to_skip {
+                0 => sessions.push(session),
+                _ => to_skip -= 1,
+            }
+            if sessions.len() == limit {
+                break;
+            }
         }
-        match to_skip {
-            0 => sessions.push(session),
-            _ => to_skip -= 1,
-        }
+        Ok::<_, Error>(sessions)
+    };
+    let latest_first = || by_recency().into_iter().map(|record| Ok(record?.value));
+    if !tags.is_empty() {
+        let sessions = pick(&mut latest_first().take(GLANCED_SESSIONS))?;
         if sessions.len() == limit {
-            break;
+            return Ok(sessions);
+        } else if let Some(mut sessions) = few_tagged(tags)? {
+            sessions.sort_by_key(|session| std::cmp::Reverse(session.updated_micros));
+            return pick(&mut sessions.into_iter().map(Ok));
         }
     }
-    Ok(sessions)
+    pick(&mut latest_first())
 }
 
-/// None if there are no tags, or too many sessions have them.
+/// None if too many sessions have the tags.
 fn few_tagged(tags: &[String]) -> Result<Option<Vec<Session>>> {
     let mut ids = std::collections::BTreeSet::new();
     for record in tags.iter().flat_map(|tag| HEADINGS.by("tag").equals(tag)) {
@@ -72,7 +83,7 @@ fn few_tagged(tags: &[String]) -> Result<Option<Vec<Session>>> {
             return Ok(None);
         }
     }
-    (!tags.is_empty()).then(|| ids.iter().map(|id| Session::load(id)).collect()).transpose()
+    ids.iter().map(|id| Session::load(id)).collect::<Result<_>>().map(Some)
 }
 
 pub(crate) fn search(request: &SearchRequest) -> Result<Matches> {
