@@ -1,0 +1,101 @@
+//! What the host reads from clients, their settings, registries and model providers.
+#![no_main]
+#![allow(dead_code, reason = "the included files hold more than their parsers")]
+
+extern crate self as rmcp;
+
+#[path = "../../../host/distribution/src/digest.rs"]
+mod digest;
+#[path = "../../../host/cli/src/commands/board/setup/jsonc.rs"]
+mod jsonc;
+#[path = "../../../host/server/src/stdio/outline.rs"]
+mod outline;
+#[path = "../../../host/distribution/src/oci/reference.rs"]
+mod reference;
+#[path = "../../../host/chat/src/stream.rs"]
+mod stream;
+
+use serde_json::{Value, json};
+use witmoot_fuzz::{piece_size, texts};
+
+use self::jsonc::Jsonc;
+use self::outline::{Envelope, Outline};
+use self::reference::Reference;
+
+witmoot_fuzz::targets! { stdio_outline => outline, jsonc => jsonc, oci_reference => reference, chat_stream => stream }
+
+/// Stands in for rmcp's.
+mod model {
+    #[derive(Debug, PartialEq, serde::Deserialize)]
+    #[serde(untagged)]
+    pub(crate) enum RequestId {
+        Number(i64),
+        Text(String),
+    }
+}
+
+mod error {
+    pub(crate) struct Setback;
+
+    impl Setback {
+        pub(crate) fn passing(_cause: String) -> Self {
+            Self
+        }
+    }
+}
+
+/// However the line is cut, the outline has the id and the method that a full parse finds.
+fn outline(bytes: &[u8]) {
+    let mut outline = Outline::default();
+    bytes.chunks(piece_size(bytes)).for_each(|piece| outline.extend(piece));
+    let found = outline.envelope();
+    if let Ok(whole) = serde_json::from_slice::<Envelope>(bytes) {
+        assert_eq!((found.id, found.method), (whole.id, whole.method));
+    }
+}
+
+/// An edit does to the value what it would do to plain JSON, and is refused only where the path has no object.
+fn jsonc(bytes: &[u8]) {
+    let [text, first, second] = texts(bytes);
+    let Ok(mut file) = Jsonc::parse(&text) else { return };
+    let (path, mut expected, new) = ([&*first, &*second], file.get(&[]).clone(), json!({"args": ["a"], "n": 1}));
+    let parent = file.get(&path[..1]);
+    if !parent.is_object() && !parent.is_null() {
+        return drop((file.set(&path, &new), file.remove(&path)));
+    }
+    if !file.get(&path).is_null() {
+        let mut without = Jsonc::parse(&text).unwrap();
+        without.remove(&path).unwrap();
+        assert!(without.get(&path).is_null(), "{}", without.into_text());
+    }
+    file.set(&path, &new).unwrap();
+    expected[&first][&second] = new;
+    assert_eq!(file.get(&[]), &expected);
+    file.remove(&path).unwrap();
+    expected[&first].as_object_mut().unwrap().remove(&second);
+    assert_eq!(file.get(&[]), &expected);
+}
+
+/// A reference reads back from its spelling, and its requests stay under its repository on its registry.
+fn reference(bytes: &[u8]) {
+    let [text] = texts(bytes);
+    let Ok(reference) = Reference::parse(&text) else { return };
+    let shown = reference.to_string();
+    assert_eq!(Reference::parse(shown.strip_prefix("oci://").unwrap()).unwrap().to_string(), shown);
+    let api = reference.api("https").unwrap();
+    let rest = format!("{}/manifests/{}", reference.repository, reference.tag.as_deref().unwrap_or("latest"));
+    assert!(api.path() == "/v2/" && api.username().is_empty());
+    assert_eq!(api.join(&rest).unwrap().as_str(), format!("{api}{rest}"));
+}
+
+/// Where the network cuts a response changes nothing.
+fn stream(bytes: &[u8]) {
+    let read = |size: usize| -> Option<Vec<Value>> {
+        let (mut stream, mut chunks) = (stream::Chunks::default(), Vec::new());
+        for piece in bytes.chunks(size) {
+            chunks.extend(stream.push(piece).ok()?);
+        }
+        Some([chunks, stream.finish()].concat())
+    };
+    assert_eq!(read(piece_size(bytes)), read(usize::MAX));
+}
