@@ -9,7 +9,7 @@ export default [
     rules: { eqeqeq: ["error", "always", { null: "ignore" }], "no-var": "error", "prefer-const": "error" },
   },
   {
-    files: ["eslint.config.js", "tests/bench/**", "tests/llama/**", "tests/mcp/**"],
+    files: ["eslint.config.js", "fuzz/*.js", "tests/bench/**", "tests/conformance/**", "tests/faults/**", "tests/llama/**", "tests/mcp/**"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
   { files: ["release/**", "tests/compatibility/*.js", "verifier/**"], languageOptions: { globals: globals.nodeBuiltin } },

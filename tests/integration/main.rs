@@ -34,6 +34,7 @@ mod network;
 mod notebook;
 mod places;
 mod plugins;
+mod properties;
 mod sandbox;
 mod scripts;
 mod slips;

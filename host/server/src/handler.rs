@@ -153,6 +153,16 @@ impl ServerHandler for Handler {
             .with_instructions(self.options.surface.instructions())
     }
 
+    /// Some clients set a level without asking whether there is a log. No message is ever sent, which meets any level.
+    #[expect(deprecated, reason = "revisions before 2026-07-28 have it")]
+    async fn set_level(
+        &self,
+        _: rmcp::model::SetLevelRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        Ok(())
+    }
+
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
