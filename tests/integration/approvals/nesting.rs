@@ -120,7 +120,7 @@ fn a_job_is_held() {
 
 #[test]
 fn a_call_in_the_shared_store_is_held_there() {
-    let witmoot = marking("knowledge.import");
+    let witmoot = marking("knowledge.entity.merge");
     passes(&witmoot, "tb.knowledge.entity.create({ type: 'Concept', id: 'one' })");
     let copy = "tb.knowledge.shared.copy({ type: 'Concept', id: 'one' })";
     let id = held(&witmoot, copy);
