@@ -1,5 +1,6 @@
 //! Resident agents, run by a real server against a scripted model.
 
+mod approvals;
 mod contacts;
 mod faults;
 mod handing_off;

@@ -1,6 +1,7 @@
 //! Drives the real `witmoot` binary. `./just test` builds the components that some of these install.
 
 mod agents;
+mod approvals;
 mod authoring;
 mod board;
 mod board_capture;
@@ -32,6 +33,7 @@ mod model_server;
 mod models;
 mod network;
 mod notebook;
+mod past;
 mod places;
 mod plugins;
 mod properties;
