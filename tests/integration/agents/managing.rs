@@ -72,6 +72,14 @@ fn one_run_drives_an_agent_at_a_time_and_the_others_queue_in_order() {
     assert_eq!(office.call("agent.stop", json!({"runId": runs[2]}))["status"], "stopped");
     let open = office.call("agent.run.list", json!({"agent": "ada", "open": true}));
     assert_eq!(open["runs"].as_array().unwrap().len(), 3);
+    let (mut paged, mut after) = (Vec::new(), json!(null));
+    for _ in 0..3 {
+        let page = office.call("agent.run.list", json!({"open": true, "limit": 1, "after": after}));
+        paged.push(page["runs"][0]["runId"].as_str().unwrap().to_owned());
+        after = page["next"].clone();
+    }
+    assert_eq!((paged, after), ([3, 1, 0].map(|index| runs[index].clone()).to_vec(), json!(null)));
+    assert!(office.refused("agent.run.list", json!({"open": true, "after": "x"})).contains("after must be"));
 
     gate.open();
     assert_eq!(office.reply(&runs[3]), "re four");

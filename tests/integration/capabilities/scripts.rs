@@ -138,3 +138,13 @@ fn an_inner_scripts_writes_name_the_outer_operation() {
     assert!(entries.iter().all(|entry| entry["caller"]["identity"] == "ann" && entry["run"] == entries[0]["run"]));
     kit.0.ok(&["verify"]);
 }
+
+#[test]
+fn a_plugin_and_its_inner_script_each_read_what_the_other_has_just_written() {
+    let inner = run("const seen = await tb.vars.get({ name: 'a' }); await tb.vars.set({ name: 'b', value: 2 }); seen");
+    let code = format!(
+        "catalog.call('vars.set', {{ name: 'a', value: 1 }});
+        return [{inner}.value, catalog.call('vars.get', {{ name: 'b' }})]"
+    );
+    assert_eq!(Kit::new().result("wait", &code), json!([1, 2]));
+}
