@@ -22,7 +22,7 @@ pub use self::player::Difference;
 pub(crate) use self::recorder::{KnownSecrets, keep};
 pub use self::recording::{Clock, Code, Event, Fault, Outcome, Recording, Request, UsedPlugin};
 pub use self::rerun::{Replayed, Verdict};
-pub use self::shelf::{RunDetail, RunListing, RunPage, RunState, Runs};
+pub use self::shelf::{Label, RunDetail, RunListing, RunPage, RunState, Runs};
 pub(crate) use self::tape::Tape;
 pub(crate) use self::trace::Trace;
 pub(crate) use self::world::furnish;

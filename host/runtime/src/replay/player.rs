@@ -114,8 +114,8 @@ impl Player {
             self.next_wake += 1;
             match self.events[self.next_wake - 1] {
                 Event::Idle if timeout_ms.is_some() || self.under_way.is_empty() => return None,
-                Event::Finished { step } if let Some(finished) = self.deliver(step.wrapping_sub(1)) => {
-                    return Some(finished);
+                Event::Finished { step } if self.under_way.contains_key(&step.wrapping_sub(1)) => {
+                    return self.deliver(step.wrapping_sub(1));
                 }
                 _ => {}
             }

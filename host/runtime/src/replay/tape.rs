@@ -30,7 +30,7 @@ impl Tape {
     /// Starts recording, unless that is turned off or this is a replay.
     pub(crate) fn begin(&self, run: &Run, program: &Program, dialect: Dialect) {
         let mut deck = self.deck.lock();
-        if matches!(*deck, Deck::Off) && run.host.replay.record {
+        if matches!(*deck, Deck::Off) && run.host.replay.record && run.looks_back_to().is_none() {
             *deck = Deck::Recording(Box::new(Recorder::new(program, dialect, run.host.replay.run_size as usize)));
         }
     }
