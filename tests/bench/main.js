@@ -9,11 +9,12 @@ import { knowledgeRows } from "./knowledge.js";
 import { loadRows } from "./load.js";
 import { reportLocomo } from "./locomo.js";
 import { postgresRows } from "./postgres.js";
+import { replayRows } from "./replay.js";
 import { kernelRows } from "./rows.js";
 import { scaleRows } from "./scale.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, scaleRows].flat();
+const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, replayRows, scaleRows].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

@@ -36,6 +36,9 @@ const routes = [
   { route: "/api/call/{operation}", path: "/api/call/board.status", method: "POST", on: ["serve", "board"], statuses: closed },
   { route: "/api/execute", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
   { route: "/api/search", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
+  { route: "/api/runs", on: ["serve"], statuses: [401, 401, 403, 403, 200] },
+  { route: "/api/runs/{id}", path: "/api/runs/0123456789", on: ["serve"], statuses: [401, 401, 403, 403, 404] },
+  { route: "/api/runs/{id}/replay", path: "/api/runs/0123456789/replay", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 404] },
   { path: "/api/execute", method: "POST", on: ["board"], statuses: [401, 401, 404, 403, 404] },
   { path: "/no/such/route", on: ["serve", "board"], statuses: [401, 401, 404, 403, 404] },
 ];

@@ -10,7 +10,7 @@ use witmoot_runtime::{Home, Limits};
 
 use crate::input;
 
-const SECTIONS: [&str; 8] = ["embed", "jobs", "limits", "models", "oidc", "server", "store", "telemetry"];
+const SECTIONS: [&str; 9] = ["embed", "jobs", "limits", "models", "oidc", "replay", "server", "store", "telemetry"];
 
 /// The file is read when a section is asked for.
 #[derive(Clone)]

@@ -52,6 +52,10 @@ enum Command {
     Search(run::SearchArgs),
     /// Call one operation and print its result
     Call(run::CallArgs),
+    /// Run a recorded script again, with no side effects, and show where it differs
+    Replay(commands::replay::ReplayArgs),
+    /// List, show and erase the recordings of runs
+    Runs(commands::replay::RunsArgs),
     /// Talk with a resident agent
     Chat(commands::chat::ChatArgs),
     /// Make this folder, or its git repository, a project with a store of its own
@@ -158,6 +162,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Doctor(args) => return doctor::run(&site, args),
         Command::Ledger(command) => return ledger::run(&site, command),
         Command::Import(command) => return import::run(&site, command),
+        Command::Replay(args) => return commands::replay::replay(&site, args),
+        Command::Runs(args) => commands::replay::runs(&site, args)?,
         Command::Call(args) => run::call(&site, args)?,
         Command::Mcp(args) => serve::stdio(&site, args)?,
         Command::Serve(args) => serve::http(&site, args)?,

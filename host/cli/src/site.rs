@@ -64,6 +64,10 @@ pub(crate) struct Site {
 pub(crate) struct Running(pub(crate) Host);
 
 impl RunArgs {
+    pub(crate) fn lasting(timeout: Option<String>) -> Self {
+        Self { timeout, ..Self::default() }
+    }
+
     pub(crate) fn unrestricted() -> Self {
         Self { sandbox: Some(Level::Unrestricted), ..Self::default() }
     }
@@ -206,6 +210,7 @@ impl Site {
             sandbox: self.sandbox(args)?,
             jobs: self.config.section("jobs")?,
             models: self.config.section("models")?,
+            replay: self.config.section("replay")?,
             is_brief,
         })
         .map(Running)

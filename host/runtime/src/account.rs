@@ -11,6 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use crate::failure::code;
 use crate::jobs::Attempt;
 use crate::pace::Effort;
+use crate::replay::Trace;
 use crate::script::Script;
 use crate::{Failure, Written};
 
@@ -30,6 +31,7 @@ pub(crate) struct Account {
     /// The spans that it has asked for.
     pub(crate) spans: AtomicUsize,
     pub(crate) effort: Effort,
+    pub(crate) trace: Trace,
     pub(crate) approval_rules: crate::approvals::Watch,
     instances: AtomicUsize,
     /// For the overlapping calls of inner scripts.
@@ -54,6 +56,7 @@ impl Default for Account {
             file_writes,
             spans: AtomicUsize::default(),
             effort: Effort::default(),
+            trace: Trace::default(),
             approval_rules: Default::default(),
             instances,
             inner_threads,

@@ -187,6 +187,7 @@ impl Admitted {
     async fn invoke(&self, run: &Arc<Run>, from: &Place, scope: Option<Arc<Scope>>) -> Result<String, Failure> {
         let (operation, step) = (self.target.operation(), self.target.step());
         run.count_call()?;
+        run.account.trace.note_call(&self.target);
         let cleared = match run.needs_approval(operation)? {
             Some(lifetime) => Some(Box::pin(approvals::pass(run, from, scope.as_ref(), self.parts(), lifetime)).await?),
             None => None,

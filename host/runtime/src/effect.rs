@@ -87,6 +87,7 @@ fn draft(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Dr
 fn record(run: &Run, steps: &[Step], what: &str, effect: serde_json::Value) -> Result<u64, Failure> {
     let draft = draft(run, steps, what, effect);
     Ok(run.store()?.transact(|transaction| {
+        run.account.trace.note_epoch(|| transaction.read(|mut records| records.epoch()))?;
         let seq = transaction.seq()?;
         transaction.finish(draft.clone()).map(|()| seq)
     })?)

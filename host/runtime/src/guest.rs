@@ -161,7 +161,7 @@ impl Guest {
     /// Adds a line to the run's logs, marked with the plugin that wrote it.
     pub(crate) fn log(&self, level: Level, message: &str) -> Result<(), Failure> {
         if self.scope().is_none_or(|scope| scope.should_log()) {
-            self.run.log(level, format!("{}{message}", self.prefix()));
+            self.run.log(level, &self.prefix(), message);
         }
         self.run.check()
     }
@@ -258,6 +258,9 @@ impl WasiView for Guest {
             let console = Console::new(self.run.clone(), self.prefix());
             let mut builder = WasiCtx::builder();
             builder.initial_cwd(Root::Workspace.name());
+            if let Part::Script(script) = &self.part {
+                crate::replay::furnish(&mut builder, &self.run, script.is_source);
+            }
             builder.stdout(console.clone()).stderr(console.clone()).max_random_size(MAX_RANDOM_BYTES);
             (builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false).build(), console)
         });

@@ -24,6 +24,7 @@ use crate::models::{ModelSettings, Models};
 use crate::plugin::Registry;
 use crate::projects::OpenStores;
 use crate::rank::Ranking;
+use crate::replay::{KnownSecrets, ReplaySettings};
 use crate::run::{Run, get_or_try_init};
 use crate::sandbox::Sandbox;
 use crate::script::{self, Programs, Script};
@@ -51,6 +52,7 @@ pub struct Setup {
     pub sandbox: Arc<Sandbox>,
     pub jobs: JobSettings,
     pub models: ModelSettings,
+    pub replay: ReplaySettings,
     /// Whether it will make only a few calls, so that starting quickly matters more than each of them.
     pub is_brief: bool,
 }
@@ -82,6 +84,8 @@ pub(crate) struct Shared {
     pub(crate) jobs: Jobs,
     pub(crate) models: Models,
     pub(crate) feeds: Feeds,
+    pub(crate) replay: ReplaySettings,
+    pub(crate) known_secrets: KnownSecrets,
     /// Set if runs look at the past.
     pub(crate) moment: OnceLock<crate::past::Moment>,
     /// Guests have a runtime of their own, for their timers, their HTTP and their calls that wait.
@@ -124,6 +128,8 @@ impl Host {
             jobs: Jobs::new(setup.jobs),
             models: Models::new(setup.models),
             feeds: Feeds::default(),
+            replay: setup.replay,
+            known_secrets: KnownSecrets::default(),
             moment: OnceLock::new(),
             threads: runtime.handle().clone(),
             runtime: Mutex::new(Some(runtime)),
@@ -200,7 +206,8 @@ impl Host {
                 drop(spent);
                 Programs::make_spare(&nobody);
             };
-            (Reply { logs, truncated, session_id, ..reply }, renew)
+            let run_id = run.tape.has_acted().then(|| hex::encode(run.account.id));
+            (Reply { logs, truncated, session_id, run_id, ..reply }, renew)
         });
         let reply = observe::script(mode, replied).await.unwrap_or_else(|failure| Reply::refusal(failure.to_string()));
         Reply { duration_ms: (began.elapsed().as_secs_f64() * 1e5).round() / 100.0, ..reply }
@@ -248,7 +255,7 @@ impl Host {
         self.0.stores.close();
     }
 
-    async fn on_own_thread<T: Send + 'static, Chore: FnOnce() + 'static>(
+    pub(crate) async fn on_own_thread<T: Send + 'static, Chore: FnOnce() + 'static>(
         &self,
         caller: Caller,
         project: Option<Project>,

@@ -131,7 +131,7 @@ impl Lines {
     fn emit(&self, line: &[u8]) {
         let line = self.run.disclosed.mask(String::from_utf8_lossy(line).into());
         let line = line.trim_end();
-        self.run.log(Level::Info, format!("{}{line}", self.prefix));
+        self.run.log(Level::Info, &self.prefix, line);
         // Rust's panic hook advises setting a variable that no guest can be given.
         if !line.is_empty() && !line.contains("RUST_BACKTRACE") {
             let mut recent = self.recent.lock();

@@ -54,6 +54,16 @@ pub enum Program {
     Component(Vec<u8>),
 }
 
+impl Program {
+    pub(crate) fn source_bytes(&self) -> usize {
+        match self {
+            Self::Source(source) => source.len(),
+            Self::Modules(modules) => modules.iter().map(|(path, source)| path.len() + source.len()).sum(),
+            Self::Component(_) => 0,
+        }
+    }
+}
+
 /// How a run ended. Everything that it reports is on disk.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,6 +77,9 @@ pub struct Reply {
     pub duration_ms: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
+    /// What the run's ledger entries have as `run`, if it made any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
     #[serde(skip)]
     pub written: Vec<Written>,
 }

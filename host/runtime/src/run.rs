@@ -17,6 +17,7 @@ use crate::limits::Limit;
 use crate::logs::{Level, Logs};
 use crate::observe::{self, StoreUse};
 use crate::plugin::{Plugin, Registry, migration};
+use crate::replay::Tape;
 use crate::secrets::Disclosed;
 use crate::{Caller, Failure, Limits, Model, Project};
 
@@ -42,6 +43,7 @@ pub(crate) struct Run {
     stop_reason: OnceLock<Failure>,
     stopped: CancellationToken,
     logs: Mutex<Logs>,
+    pub(crate) tape: Tape,
     /// Transactions that the run has made or seen, and that may not be on disk yet.
     receipts: Mutex<Vec<Receipt>>,
     pub(crate) session: Mutex<Option<String>>,
@@ -67,6 +69,7 @@ impl Run {
             stop_reason: OnceLock::new(),
             stopped: CancellationToken::new(),
             logs: Mutex::default(),
+            tape: Tape::default(),
             receipts: Mutex::default(),
             session: Mutex::default(),
             last_link: Mutex::default(),
@@ -109,6 +112,10 @@ impl Run {
         self.is_migration
     }
 
+    pub(crate) fn is_inner(&self) -> bool {
+        self.parent.is_some()
+    }
+
     pub(crate) fn limits(&self) -> &Limits {
         &self.host.limits
     }
@@ -130,7 +137,9 @@ impl Run {
     }
 
     pub(crate) fn snapshot(&self) -> witmoot_store::Result<Snapshot> {
-        self.existing_store()?.map_or_else(Snapshot::empty, |store| store.snapshot())
+        let Some(store) = self.existing_store()? else { return Snapshot::empty() };
+        let mut snapshot = store.snapshot()?;
+        self.account.trace.note_epoch(|| snapshot.records().epoch()).map(|()| snapshot)
     }
 
     pub(crate) fn registry(&self) -> Result<&Arc<Registry>, Failure> {
@@ -223,10 +232,13 @@ impl Run {
         self.account.calls.fetch_sub(calls, Relaxed);
     }
 
-    pub(crate) fn log(&self, level: Level, line: String) {
+    /// `prefix` names the plugin that wrote the line, and is empty for the script.
+    pub(crate) fn log(&self, level: Level, prefix: &str, text: &str) {
+        let line = format!("{prefix}{text}");
+        self.tape.log(self, level, &line, !prefix.is_empty());
         let mut logs = self.logs.lock();
         if let (Logs::Parents, Some(parent)) = (&*logs, &self.parent) {
-            parent.log(level, line);
+            parent.log(level, prefix, text);
         } else if !logs.push(level, self.disclosed.mask(line), self.limits()) {
             self.exceed(Limit::Logs);
         }
@@ -237,6 +249,7 @@ impl Run {
     }
 
     pub(crate) fn draft(&self, operations: Vec<Step>, summary: String) -> Draft {
+        std::iter::successors(Some(self), |run| run.parent.as_deref()).for_each(|run| run.tape.note_entry());
         let run = Some(hex::encode(self.account.id));
         Draft {
             caller: self.caller.stamp(),

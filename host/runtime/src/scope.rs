@@ -391,6 +391,8 @@ impl Scope {
                 transaction
             }
         };
-        Ok(state.transaction.insert(transaction))
+        let transaction = state.transaction.insert(transaction);
+        self.run.account.trace.note_epoch(|| transaction.read(|mut records| records.epoch()))?;
+        Ok(transaction)
     }
 }

@@ -167,8 +167,8 @@ impl Buffer {
         db.define(collection)
     }
 
-    /// Commits the finished transactions, and undoes the open one.
-    pub(crate) fn commit(&mut self, db: &Db) -> Result<()> {
+    /// Commits the finished transactions, and undoes the open one. What `riders` writes goes with them.
+    pub(crate) fn commit(&mut self, db: &Db, riders: impl FnOnce(&Db) -> Result<()>) -> Result<()> {
         self.undo(db, 0)?;
         self.apply_up_to(db, self.finished)?;
         self.entries.iter().try_for_each(|entry| db.insert_entry(entry.stored()))?;
@@ -176,6 +176,7 @@ impl Buffer {
         if self.writes.len() >= MAX_BACKLOG_WRITES || last.saturating_sub(mark.seq()) >= MAX_BACKLOG_ENTRIES {
             db.index_text_backlog()?;
         }
+        riders(db)?;
         db.commit()?;
         let (known, declared) = (std::mem::take(&mut self.known), std::mem::take(&mut self.declared));
         let worth_keeping = known.len() < MAX_KNOWN_RECORDS

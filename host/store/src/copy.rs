@@ -63,6 +63,7 @@ pub(crate) fn transfer(from: &Db, to: &mut Db) -> Result<()> {
     for (old, id) in &ids {
         from.each_aside(*old, &mut |space, key, value| to.put_aside(*id, space, key, value))?;
     }
+    from.each_recording(&mut |shelved| to.insert_recording(&shelved.recording, shelved.seq))?;
     to.advance_text_mark()?;
     collections.iter().try_for_each(|(id, collection)| to.rebuild_indexes(ids[id], collection))
 }

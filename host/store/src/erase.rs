@@ -8,7 +8,7 @@ use crate::fields::first_step;
 
 const ERASED: &str = "[redacted]";
 /// Shorter text turns up inside other text by chance, so it is erased only where it stands alone.
-const DISTINCTIVE_CHARS: usize = 8;
+pub(crate) const DISTINCTIVE_CHARS: usize = 8;
 
 pub(crate) type Record = Map<String, Value>;
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Db;
 use crate::erase::erase_whole;
+use crate::recording::Reach;
 use crate::redact::{Vouched, parse, tampered, vouch};
 use crate::verify::Chain;
 use crate::{Collection, Draft, Error, Result, Store};
@@ -62,6 +63,7 @@ fn erase(db: &Db, wanted: &Wanted) -> Result<Option<Erasure>> {
     let collections: BTreeMap<i64, Collection> = db.collections()?.into_iter().collect();
     let chain = Chain::read(db)?;
     let (mut remainders, mut entries, mut touched) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    let mut reach = Reach::default();
     db.each_version(&mut |version| {
         let is_wanted = |known: &&Collection| wanted.get(known.name()).is_some_and(|keys| keys.contains(version.key));
         let Some(collection) = collections.get(&version.collection).filter(is_wanted) else { return Ok(()) };
@@ -71,7 +73,11 @@ fn erase(db: &Db, wanted: &Wanted) -> Result<Option<Erasure>> {
             return Err(tampered(seq));
         }
         let mut record = parse(version.body, seq)?;
-        if erase_whole(&mut record, chain.structural(collection)) {
+        let had_text = erase_whole(&mut record, chain.structural(collection));
+        if had_text || chain.has_summary(seq) {
+            reach.add_version(collection, &version, &record)?;
+        }
+        if had_text {
             remainders.push((version.id, serde_json::Value::from(record).to_string()));
             touched.insert(version.collection);
         }
@@ -83,6 +89,9 @@ fn erase(db: &Db, wanted: &Wanted) -> Result<Option<Erasure>> {
     }
     let summaries: Vec<u64> = entries.into_iter().filter(|seq| chain.has_summary(*seq)).collect();
     summaries.iter().try_for_each(|seq| db.erase_summary(*seq))?;
+    if !summaries.is_empty() || !remainders.is_empty() {
+        reach.erase(db)?;
+    }
     let versions = vouch(db, remainders, touched.iter().map(|id| (*id, &collections[id])))?;
     Ok(Some(Erasure { summaries, versions }))
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Db, VersionId};
 use crate::entry::{Salt, salted_hash};
 use crate::erase::{Brought, Record};
+use crate::recording::Reach;
 use crate::verify::Chain;
 use crate::{Author, Collection, Draft, Error, Result, Store};
 
@@ -81,11 +82,13 @@ fn erase(db: &Db, chain: &Chain, seq: u64) -> Result<Vec<Vouched>> {
         Ok(())
     })?;
 
-    let (mut remainders, mut touched) = (Vec::new(), BTreeSet::new());
+    let (mut remainders, mut touched, mut reach) = (Vec::new(), BTreeSet::new(), Reach::default());
+    db.entries_after(seq - 1, 1)?.iter().for_each(|entry| reach.add_entry(entry));
     db.each_related_version(seq, &mut |version| {
         let mut record = parse(version.body, seq)?;
         let (_, brought) = &brought[&(version.collection, version.key.to_owned())];
         if brought.erase_from(&mut record, structural(version.collection)?) {
+            reach.add_version(&collections[&version.collection], &version, &record)?;
             remainders.push((version.id, serde_json::Value::from(record).to_string()));
             touched.insert(version.collection);
         }
@@ -97,6 +100,7 @@ fn erase(db: &Db, chain: &Chain, seq: u64) -> Result<Vec<Vouched>> {
         return Err(tampered(seq));
     }
     db.erase_summary(seq)?;
+    reach.erase(db)?;
     vouch(db, remainders, touched.iter().map(|id| (*id, &collections[id])))
 }
 

@@ -177,7 +177,7 @@ impl Store {
         idle.map_or_else(|| self.backend.connect(), Ok)
     }
 
-    fn writer(&self) -> Result<Arc<Writer>> {
+    pub(crate) fn writer(&self) -> Result<Arc<Writer>> {
         let mut writing = self.writing.lock();
         if let Some(writing) = &*writing {
             return Ok(writing.writer.clone());

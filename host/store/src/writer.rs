@@ -13,8 +13,9 @@ use crate::checkpoint::Nudge;
 use crate::engine::Db;
 use crate::entry::Head;
 use crate::private_files::LockFile;
+use crate::recording::Backlog;
 use crate::turn::Turns;
-use crate::{Error, Result};
+use crate::{Epoch, Error, Recording, Result, Retention};
 
 /// How long finished work may wait for company. A commit costs about a tenth of this.
 const WINDOW: Duration = Duration::from_millis(8);
@@ -23,11 +24,14 @@ const GRACE: Duration = Duration::from_millis(10);
 /// The timekeeper keeps looking for this long after a write, which spares each write waking it.
 const LINGER: Duration = Duration::from_millis(100);
 const TICK: Duration = Duration::from_millis(3);
+/// How long recordings alone wait for another process's lock: at a time, and when the store closes.
+const RECORDINGS_WAIT: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(10)];
 
 pub(crate) struct Writer {
     pub(crate) state: Mutex<State>,
     pub(crate) turns: Arc<Turns>,
     timekeeper: Condvar,
+    recordings: Arc<Backlog>,
 }
 
 pub(crate) struct State {
@@ -39,6 +43,7 @@ pub(crate) struct State {
     pub(crate) group: Option<Group>,
     checkpoint: Arc<Nudge>,
     committed: Arc<Notify>,
+    recordings: Arc<Backlog>,
     last_began: Instant,
     timekeeper_asleep: bool,
     closed: bool,
@@ -101,7 +106,7 @@ impl Writer {
         checkpoint: Arc<Nudge>,
         committed: Arc<Notify>,
     ) -> Self {
-        let last_began = Instant::now();
+        let (last_began, recordings) = (Instant::now(), Arc::<Backlog>::default());
         let state = State {
             db,
             buffer: Buffer::default(),
@@ -109,11 +114,20 @@ impl Writer {
             group: None,
             checkpoint,
             committed,
+            recordings: recordings.clone(),
             last_began,
             timekeeper_asleep: false,
             closed: false,
         };
-        Self { state: Mutex::new(state), turns: Arc::default(), timekeeper: Condvar::new() }
+        Self { state: Mutex::new(state), turns: Arc::default(), timekeeper: Condvar::new(), recordings }
+    }
+
+    pub(crate) fn keep(&self, recording: Recording, epoch: Option<Epoch>, retention: Retention) {
+        if self.recordings.add(recording, epoch, retention) {
+            // Once the lock is free, the timekeeper is waiting and cannot miss this.
+            drop(self.state.lock());
+            self.timekeeper.notify_one();
+        }
     }
 
     /// Opens a transaction, for the holder of the turn.
@@ -158,8 +172,11 @@ impl Writer {
                 && let Err(error) = state.db.keep_alive()
             {
                 state.end(Err(error));
+            } else if state.group.is_none() && self.recordings.is_overdue() {
+                state.commit_recordings(RECORDINGS_WAIT[0]);
             }
-            state.timekeeper_asleep = state.group.is_none() && state.last_began.elapsed() >= LINGER;
+            state.timekeeper_asleep =
+                state.group.is_none() && state.last_began.elapsed() >= LINGER && self.recordings.allows_sleep();
             if state.timekeeper_asleep {
                 self.timekeeper.wait(&mut state);
             } else {
@@ -171,6 +188,9 @@ impl Writer {
     pub(crate) fn close(&self) {
         let mut state = self.state.lock();
         state.commit();
+        if !self.recordings.is_empty() {
+            state.commit_recordings(RECORDINGS_WAIT[1]);
+        }
         state.closed = true;
         self.timekeeper.notify_one();
     }
@@ -191,11 +211,26 @@ impl State {
 
     /// Commits the finished work. A transaction that is under way is undone first.
     fn commit(&mut self) {
-        if self.group.is_none() {
-            return;
-        }
-        let committed = self.buffer.commit(&*self.db);
+        let Some(group) = &self.group else { return };
+        // A commit of nothing needs no sync, and recordings are not to give it one before they must.
+        let has_room = group.has_finished_work || self.recordings.is_overdue();
+        let riders = |db: &Db| if has_room { self.recordings.write(db, group.head.seq) } else { Ok(()) };
+        let committed = self.buffer.commit(&*self.db, riders);
         self.end(committed);
+    }
+
+    /// For recordings that no commit has come for. No group may be open.
+    fn commit_recordings(&mut self, patience: Duration) {
+        let committed = self.begin(Instant::now() + patience).and_then(|group| {
+            let committed = self.buffer.commit(&*self.db, |db| self.recordings.write(db, group.head.seq));
+            committed.or_else(|error| self.db.roll_back().and(Err(error)))
+        });
+        if let Err(error) = committed
+            && !matches!(error, Error::Busy)
+        {
+            self.recordings.discard();
+            tracing::warn!("the recordings of the last runs are lost: {error}");
+        }
     }
 
     /// After a fault nothing is known about the database transaction, so the whole group fails.

@@ -17,6 +17,7 @@ pub(crate) mod model;
 pub(crate) mod plugin;
 pub(crate) mod projects;
 pub(crate) mod provider;
+pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod secret;
 pub(crate) mod serve;

@@ -17,6 +17,7 @@ impl shared::Host for Call {
 async fn call_shared(call: &Call, operation: &str, arguments: &str) -> Result<String, Failure> {
     let target = call.run.registry()?.resolve(operation)?;
     call.may(Use::Shared(&target))?;
+    call.run.account.trace.note_other_store();
     let project = call.run.host.home.shared_project(&call.run.caller);
     let inner = Arc::new(call.run.inner(project, Duration::MAX, Logs::Parents));
     let outcome = dispatch::call(&inner, &call.place.in_shared_store(&call.target.plugin), target, arguments).await;

@@ -4,17 +4,19 @@ mod catalog;
 mod operations;
 mod programs;
 mod snapshot;
+mod taped;
 
 use serde_json::value::RawValue;
-use wasmtime::component::{HasSelf, Linker};
+use wasmtime::component::Linker;
 
 use self::bindings::witmoot::script as wit;
 pub(crate) use self::operations::Script;
 pub(crate) use self::programs::Programs;
+use self::taped::{Taped, taped};
 use crate::failure::{code, excerpt};
 use crate::guest::{Guest, Isolate, Part};
 use crate::limits::Limit;
-use crate::{Dialect, Failure, Program, Reply, capability};
+use crate::{Dialect, Failure, Mode, Program, Reply, capability, replay};
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -34,8 +36,8 @@ const LONGEST_ESCAPE: usize = r"\ud83d\ude00".len();
 type Returned = (Result<String, String>,);
 
 pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    wit::operations::add_to_linker::<_, HasSelf<Script>>(linker, Guest::script)?;
-    wit::catalog::add_to_linker::<_, HasSelf<Script>>(linker, Guest::script)?;
+    wit::operations::add_to_linker::<_, Taped<'static>>(linker, taped)?;
+    wit::catalog::add_to_linker::<_, Taped<'static>>(linker, taped)?;
     capability::link_log(linker)
 }
 
@@ -67,19 +69,20 @@ pub(crate) async fn run(script: Script, program: Program, spent: &mut Option<Iso
 }
 
 /// The script's result, as JSON text.
-pub(crate) async fn evaluate(
-    mut script: Script,
-    program: Program,
-    spent: &mut Option<Isolate>,
-) -> Result<String, Failure> {
+pub(crate) async fn evaluate(script: Script, program: Program, spent: &mut Option<Isolate>) -> Result<String, Failure> {
+    let run = script.run.clone();
+    if script.mode == Mode::Execute {
+        run.tape.begin(&run, &program, script.dialect);
+    }
+    let outcome = perform(script, program, spent).await;
+    replay::keep(&run, &outcome);
+    outcome
+}
+
+async fn perform(mut script: Script, program: Program, spent: &mut Option<Isolate>) -> Result<String, Failure> {
     let run = &script.run.clone();
     let limits = run.limits();
-    let source_bytes = match &program {
-        Program::Source(source) => source.len(),
-        Program::Modules(modules) => modules.iter().map(|(path, source)| path.len() + source.len()).sum(),
-        Program::Component(_) => 0,
-    };
-    if source_bytes > limits.input {
+    if program.source_bytes() > limits.input {
         return Err(limits.exceeded(Limit::Input, "the script"));
     }
     let (ready, source) = match program {
@@ -87,7 +90,8 @@ pub(crate) async fn evaluate(
         source => (Programs::engine(run)?, Some(source)),
     };
     let thoughtbox_catalog = script.dialect == Dialect::Thoughtbox;
-    let options = bindings::Options { seed: rand::random(), stack_bytes: limits.stack as u32, thoughtbox_catalog };
+    let options =
+        bindings::Options { seed: run.tape.engine_seed(), stack_bytes: limits.stack as u32, thoughtbox_catalog };
     script.is_source = source.is_some();
     let mut isolate = match source.as_ref().and_then(|_| run.host.programs.take_spare()) {
         Some(spare) => spare.assign(run, Part::Script(script)),

@@ -24,7 +24,7 @@ pub(crate) struct Script {
     pub(super) run: Arc<Run>,
     /// The operations that started the script, if any did.
     place: Place,
-    mode: Mode,
+    pub(super) mode: Mode,
     pub(super) dialect: Dialect,
     /// Whether it runs on the JavaScript engine.
     pub(crate) is_source: bool,

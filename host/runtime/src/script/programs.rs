@@ -77,7 +77,8 @@ impl Programs {
         if bytes.len() > run.limits().component || run.limits().component == 0 {
             return Err(run.limits().exceeded(Limit::Component, "the component"));
         }
-        let (host, digest) = (run.host.clone(), witmoot_catalog::digest(&bytes));
+        let (host, digest) =
+            (run.host.clone(), run.tape.component().unwrap_or_else(|| witmoot_catalog::digest(&bytes)));
         if let Some(ready) = host.programs.recall(&digest) {
             return Ok(ready);
         }
@@ -99,6 +100,14 @@ impl Programs {
             }),
             reason = run.stopping() => Err(reason),
         }
+    }
+
+    /// Makes a script ready that was compiled before. Returns false if the cache no longer has it.
+    pub(crate) fn restore(host: &Shared, digest: &str) -> bool {
+        let is_digest = digest.len() == 64 && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let load = || ready(host, &host.cache.load::<&[u8]>(digest, || wasmtime::bail!("it is not cached"))?, "run");
+        let ready = host.programs.recall(digest).or_else(|| is_digest.then(load)?.ok());
+        ready.map(|ready| host.programs.remember(digest.into(), ready)).is_some()
     }
 
     fn recall(&self, digest: &str) -> Option<Arc<Ready>> {

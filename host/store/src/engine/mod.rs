@@ -10,7 +10,9 @@ use std::time::Instant;
 pub(crate) use self::history::{History, VisitStep};
 pub(crate) use self::rows::{Document, Scan, StoredEntry, StoredRecord, StoredVersion, VersionId};
 use crate::entry::Salt;
-use crate::{Collection, Current, Epoch, Error, Head, Hit, Link, Paging, Recorded, Result, Row, Search};
+use crate::{
+    Collection, Current, Epoch, Error, Head, Hit, Link, Paging, Recorded, Recording, Result, Row, Search, Shelved,
+};
 
 /// One store, as one transaction at a time sees it.
 pub(crate) type Db = dyn Engine;
@@ -24,9 +26,12 @@ pub(crate) type VisitHit<'a> = &'a mut dyn FnMut(Hit) -> Result<()>;
 pub(crate) type Pointer = [VersionId; 2];
 pub(crate) type Terms<'a> = BTreeSet<&'a str>;
 
-pub(crate) trait Engine: Transactions + Entries + Reads + Writes + Text + Scans + Asides + Send {}
+pub(crate) trait Engine:
+    Transactions + Entries + Reads + Writes + Text + Scans + Asides + Recordings + Send
+{
+}
 
-impl<T: Transactions + Entries + Reads + Writes + Text + Scans + Asides + Send> Engine for T {}
+impl<T: Transactions + Entries + Reads + Writes + Text + Scans + Asides + Recordings + Send> Engine for T {}
 
 pub(crate) trait Transactions {
     fn begin_reading(&mut self) -> Result<()>;
@@ -152,4 +157,19 @@ pub(crate) trait Asides {
     fn each_aside(&self, id: i64, visit: VisitAside) -> Result<()>;
     fn put_aside(&self, id: i64, space: &str, key: &str, value: &[u8]) -> Result<()>;
     fn drop_asides(&self, id: i64, prefix: &str, kept: &str) -> Result<()>;
+}
+
+/// `crate::recording` says what these mean.
+pub(crate) trait Recordings {
+    fn insert_recording(&self, recording: &Recording, seq: u64) -> Result<()>;
+    /// Deletes the oldest, up to the first that is neither from before `horizon` nor beyond the last `bytes`.
+    fn prune_recordings(&self, horizon: i64, bytes: i64) -> Result<()>;
+    fn recordings_before(&self, position: i64, limit: u32) -> Result<Vec<Shelved>>;
+    /// By name, from `first` up to but not including `end`.
+    fn recordings_between(&self, first: &str, end: &str, limit: u32) -> Result<Vec<Shelved>>;
+    fn recording_body(&self, position: i64) -> Result<Option<Vec<u8>>>;
+    /// Oldest first, with their bodies.
+    fn each_recording(&self, visit: &mut dyn FnMut(Shelved) -> Result<()>) -> Result<()>;
+    fn erase_recording(&self, position: i64) -> Result<()>;
+    fn start_epoch(&self) -> Result<()>;
 }

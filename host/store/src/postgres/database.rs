@@ -109,36 +109,44 @@ impl Database {
         if session.ask(self.about_schema(HAS_TABLES))?.is_empty() {
             return Ok(false);
         }
-        let rows = session.ask(Request::new("SELECT version FROM witmoot.store_format", Vec::new()))?;
+        let sql = "SELECT version, to_regclass('witmoot.recordings') IS NOT NULL FROM witmoot.store_format";
+        let rows = session.ask(Request::new(sql, Vec::new()))?;
         match rows.first().map(|row| row.int(0)).transpose()? {
-            Some(FORMAT) => self.0.is_set_up.store(true, Relaxed),
+            Some(FORMAT) if rows[0].get(1)? => self.0.has_recordings.store(true, Relaxed),
+            Some(FORMAT) => self.add_recordings(),
             Some(newer) if newer > FORMAT => return Err(Error::NewerFormat(newer)),
             _ => return Err(Error::Fault(format!("the tables in {self} are not Witmoot's"))),
         }
+        self.0.is_set_up.store(true, Relaxed);
         Ok(true)
     }
 
     /// Hosts that start together take turns.
+    pub(super) fn wait_to_create(&self, session: &mut Session) {
+        session.expect_long_work();
+        session.queue(self.about_schema("SELECT pg_advisory_xact_lock(hashtextextended('witmoot ' || $1, 0))"));
+    }
+
     fn set_up(&self) -> Result<()> {
         if self.is_set_up()? {
             return Ok(());
         }
         let mut session = self.session(Some(Purpose::Writing));
-        session.expect_long_work();
-        session.queue(self.about_schema("SELECT pg_advisory_xact_lock(hashtextextended('witmoot ' || $1, 0))"));
+        self.wait_to_create(&mut session);
         if session.ask(self.about_schema(HAS_TABLES))?.is_empty() {
             // Even with IF NOT EXISTS, this would need a right that the owner of the schema may lack.
             if session.ask(self.about_schema("SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1"))?.is_empty() {
                 session.write(Request::script(format!("CREATE SCHEMA \"{}\"", self.0.options.schema)));
             }
             session.write(Request::script(include_str!("schema.sql")));
+            session.write(Request::script(super::recording::TABLE));
             session.write(Request::script(format!("INSERT INTO witmoot.store_format VALUES ({FORMAT})")));
         }
         session.commit()?;
         self.is_set_up().map(drop)
     }
 
-    fn about_schema(&self, sql: &'static str) -> Request {
+    pub(super) fn about_schema(&self, sql: &'static str) -> Request {
         Request::new(sql, vec![Param::Ascii(self.0.options.schema.clone())])
     }
 }

@@ -16,6 +16,7 @@ mod pager;
 mod pending;
 mod pool;
 mod read;
+mod recording;
 mod request;
 mod session;
 mod socket;
@@ -77,6 +78,7 @@ impl Postgres {
         self.expect_long_work();
         CONTENT
             .iter()
+            .chain(self.has_recordings()?.then_some(&"recordings"))
             .for_each(|table| self.write(format!("DELETE FROM witmoot.{table} WHERE store = $1"), Vec::new()));
         let sql = "UPDATE witmoot.stores SET text_mark = 0, epoch = $2, layout = $2 WHERE number = $1";
         self.write(sql, params![rand::random::<i64>()]);

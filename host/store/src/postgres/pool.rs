@@ -23,6 +23,7 @@ pub(super) struct Pool {
     pub(super) options: Options,
     /// Whether the tables have been seen, and not missed since.
     pub(super) is_set_up: AtomicBool,
+    pub(super) has_recordings: AtomicBool,
     tls: MakeRustlsConnect,
     state: Mutex<State>,
     returned: Condvar,
@@ -54,8 +55,16 @@ pub(super) struct Loan {
 
 impl Pool {
     pub(super) fn new(endpoint: Endpoint, options: Options) -> Result<Self> {
-        let (tls, is_set_up) = (endpoint.tls()?, AtomicBool::new(false));
-        Ok(Self { endpoint, options, is_set_up, tls, state: Mutex::default(), returned: Condvar::new() })
+        let (tls, (is_set_up, has_recordings)) = (endpoint.tls()?, Default::default());
+        Ok(Self {
+            endpoint,
+            options,
+            is_set_up,
+            has_recordings,
+            tls,
+            state: Mutex::default(),
+            returned: Condvar::new(),
+        })
     }
 
     /// A snapshot lasts for as long as its guest likes, so snapshots may not take the last quarter. That is left to

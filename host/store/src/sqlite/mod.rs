@@ -7,6 +7,7 @@ mod folder;
 mod history;
 mod ledger;
 mod read;
+mod recording;
 mod text;
 mod write;
 

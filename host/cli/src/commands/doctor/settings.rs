@@ -15,6 +15,7 @@ pub(super) fn problems(site: &Site) -> Vec<Finding> {
         config.section::<witmoot_embed::Settings>("embed").map(drop),
         config.section::<JobSettings>("jobs").map(drop),
         config.section::<ModelSettings>("models").map(drop),
+        config.section::<witmoot_runtime::ReplaySettings>("replay").map(drop),
         config.section::<witmoot_telemetry::Settings>("telemetry").map(drop),
     ];
     let mut errors: Vec<_> = sections.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();

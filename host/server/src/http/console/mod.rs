@@ -4,6 +4,7 @@ mod calls;
 mod extract;
 mod me;
 mod pages;
+mod runs;
 
 use std::time::Duration;
 
@@ -37,7 +38,7 @@ pub(super) fn routes(host: &Host, listener: &Listener) -> Router {
     }
     let is_board_only = listener.door.only.is_some();
     let for_the_board = [me::routes(), calls::routes()];
-    let others = [calls::script_routes()];
+    let others = [calls::script_routes(), runs::routes()];
     let served = for_the_board.into_iter().chain(others.into_iter().filter(|_| !is_board_only));
     let routes = served.fold(Router::new(), Router::merge);
     routes.with_state(Console { host: host.clone(), idle_timeout: listener.socket.idle_timeout, is_board_only })
