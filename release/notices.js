@@ -8,7 +8,9 @@ const IS_NOTICE = /^(licen[cs]e|copying|copyright|notice|unlicense)/i;
 const VENDORED = ["quickjs"];
 
 export function notices(root) {
-  const libraries = new Map([...crates(root, "."), ...crates(root, "plugins"), ...consolePackages(root)].map((it) => [it.name, it]));
+  const libraries = new Map(
+    [...crates(root, "."), ...crates(root, "plugins"), ...consolePackages(root)].map((it) => [it.name, it]),
+  );
   const byText = new Map();
   for (const { name, folder } of libraries.values()) {
     for (const text of new Set(texts(folder))) byText.set(text, [...(byText.get(text) ?? []), name]);
@@ -21,10 +23,16 @@ export function notices(root) {
 
 function crates(root, workspace) {
   const options = { cwd: join(root, workspace), maxBuffer: Infinity };
-  const { packages } = JSON.parse(execFileSync("cargo", ["metadata", "--format-version", "1", "--locked", "--quiet"], options));
+  const { packages } = JSON.parse(
+    execFileSync("cargo", ["metadata", "--format-version", "1", "--locked", "--quiet"], options),
+  );
   return packages
     .filter(({ source }) => source)
-    .map(({ name, version, license, manifest_path }) => ({ name: `${name} ${version}`, license, folder: dirname(manifest_path) }));
+    .map(({ name, version, license, manifest_path }) => ({
+      name: `${name} ${version}`,
+      license,
+      folder: dirname(manifest_path),
+    }));
 }
 
 function consolePackages(root) {
@@ -32,7 +40,11 @@ function consolePackages(root) {
   const { packages } = JSON.parse(readFileSync(join(folder, "package-lock.json")));
   return Object.entries(packages)
     .filter(([path, { dev }]) => path && !dev)
-    .map(([path, { version, license }]) => ({ name: `${path.split("node_modules/").at(-1)} ${version}`, license, folder: join(folder, path) }));
+    .map(([path, { version, license }]) => ({
+      name: `${path.split("node_modules/").at(-1)} ${version}`,
+      license,
+      folder: join(folder, path),
+    }));
 }
 
 function texts(top) {

@@ -7,7 +7,13 @@ import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { notices } from "./notices.js";
 
-const COMPLETIONS = { bash: "witmoot.bash", zsh: "_witmoot", fish: "witmoot.fish", powershell: "_witmoot.ps1", elvish: "witmoot.elv" };
+const COMPLETIONS = {
+  bash: "witmoot.bash",
+  zsh: "_witmoot",
+  fish: "witmoot.fish",
+  powershell: "_witmoot.ps1",
+  elvish: "witmoot.elv",
+};
 const SYSTEMS = { darwin: "macos", win32: "windows" };
 const PROCESSORS = { x64: "x86_64", arm64: "aarch64" };
 
@@ -29,8 +35,10 @@ try {
   mkdirSync(join(top, "completions"), { recursive: true });
   cpSync(binary, join(top, program));
   chmodSync(join(top, program), 0o755);
-  for (const path of ["LICENSE", "README.md", "docs", "verifier"]) cpSync(join(root, path), join(top, path), { recursive: true });
-  for (const [shell, file] of Object.entries(COMPLETIONS)) writeFileSync(join(top, "completions", file), witmoot("completions", shell));
+  for (const path of ["LICENSE", "README.md", "docs", "verifier"])
+    cpSync(join(root, path), join(top, path), { recursive: true });
+  for (const [shell, file] of Object.entries(COMPLETIONS))
+    writeFileSync(join(top, "completions", file), witmoot("completions", shell));
   witmoot("man", join(top, "man/man1"));
   writeFileSync(join(top, "THIRD-PARTY"), notices(root));
 
@@ -48,7 +56,8 @@ function zip(file, cwd, paths) {
   // `zip` would add to an old one.
   rmSync(file, { force: true });
   // Windows's own tar writes zip files, and Git's does not.
-  if (isWindows) execFileSync(join(process.env.SystemRoot, "System32/tar.exe"), ["--format", "zip", "-cf", file, ...paths], { cwd });
+  if (isWindows)
+    execFileSync(join(process.env.SystemRoot, "System32/tar.exe"), ["--format", "zip", "-cf", file, ...paths], { cwd });
   else execFileSync("zip", ["-qr", file, ...paths], { cwd });
 }
 
@@ -62,7 +71,11 @@ function bundleManifest(program) {
     description,
     author: { name: title },
     license: "Apache-2.0",
-    server: { type: "binary", entry_point: program, mcp_config: { command: `\${__dirname}/${program}`, args: ["mcp"] } },
+    server: {
+      type: "binary",
+      entry_point: program,
+      mcp_config: { command: `\${__dirname}/${program}`, args: ["mcp"] },
+    },
     compatibility: { platforms: [process.platform] },
   };
 }

@@ -7,7 +7,9 @@ const [repository, tag, ...bundles] = process.argv.slice(2);
 const server = JSON.parse(readFileSync(new URL("../server.json", import.meta.url)));
 const isOfThisVersion = (bundle) => basename(bundle).startsWith(`witmoot-${server.version}-`);
 if (tag !== `v${server.version}` || bundles.length === 0 || !bundles.every(isOfThisVersion)) {
-  console.error(`server.json is of ${server.version}, so give OWNER/REPOSITORY, the tag v${server.version} and that version's bundles`);
+  console.error(
+    `server.json is of ${server.version}, so give OWNER/REPOSITORY, the tag v${server.version} and that version's bundles`,
+  );
   process.exit(2);
 }
 

@@ -13,7 +13,11 @@ const scratch = mkdtempSync(join(tmpdir(), "witmoot-try-"));
 const inherited = Object.entries(process.env).filter(([name]) => !/^(WITMOOT|THOUGHTBOX)_/.test(name));
 const options = {
   cwd: join(scratch, "work"),
-  env: { ...Object.fromEntries(inherited), WITMOOT_HOME: join(scratch, "home"), WITMOOT_CACHE_DIR: join(scratch, "cache") },
+  env: {
+    ...Object.fromEntries(inherited),
+    WITMOOT_HOME: join(scratch, "home"),
+    WITMOOT_CACHE_DIR: join(scratch, "cache"),
+  },
   // It only turns a hang into a failure.
   timeout: 600_000,
 };
@@ -33,10 +37,20 @@ const jobs = {
         send({ id: method, method, params });
         return JSON.parse((await lines.next()).value).result;
       }
-      await ask("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "trial", version: "1" } });
+      await ask("initialize", {
+        protocolVersion: "2025-11-25",
+        capabilities: {},
+        clientInfo: { name: "trial", version: "1" },
+      });
       send({ method: "notifications/initialized" });
-      assert.deepEqual((await ask("tools/list")).tools.map(({ name }) => name).toSorted(), ["witmoot_execute", "witmoot_search"]);
-      const { content } = await ask("tools/call", { name: "witmoot_execute", arguments: { code: think("From a client") } });
+      assert.deepEqual((await ask("tools/list")).tools.map(({ name }) => name).toSorted(), [
+        "witmoot_execute",
+        "witmoot_search",
+      ]);
+      const { content } = await ask("tools/call", {
+        name: "witmoot_execute",
+        arguments: { code: think("From a client") },
+      });
       assert.equal(JSON.parse(content[0].text).result, "From a client");
     }),
 
@@ -48,7 +62,8 @@ const jobs = {
   "the console": () =>
     running(["serve", "--listen", "127.0.0.1:0"], ["ignore", "inherit", "pipe"], async (server) => {
       let url;
-      for await (const line of createInterface({ input: server.stderr })) if ((url = /^Listening on (\S+)/.exec(line)?.[1])) break;
+      for await (const line of createInterface({ input: server.stderr }))
+        if ((url = /^Listening on (\S+)/.exec(line)?.[1])) break;
       assert.ok(url, "the server did not start");
       const page = await fetch(new URL("/", url), { headers: { accept: "text/html" } });
       assert.equal(page.status, 200);

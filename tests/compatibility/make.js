@@ -15,7 +15,8 @@ if (!/^\w[\w.-]*$/.test(name ?? "") || existsSync(join(setsFolder, name))) {
   process.exit(2);
 }
 /** Keys, locks and workspaces stay behind. */
-const KEPT = /^(home\/(checkpoints\/.*\.(json|verified)|plugins\/.*\.wasm|.*\.db)|probe\.wasm|read\.(js|wasm)|continue\.js)$/;
+const KEPT =
+  /^(home\/(checkpoints\/.*\.(json|verified)|plugins\/.*\.wasm|.*\.db)|probe\.wasm|read\.(js|wasm)|continue\.js)$/;
 const cargoHome = process.env.CARGO_HOME || join(homedir(), ".cargo");
 const scratch = mkdtempSync(join(tmpdir(), "witmoot-fixtures-"));
 const model = new Worker(new URL("../bench/agent_model.js", import.meta.url));
@@ -24,7 +25,8 @@ try {
   const moreChecks = fill(made, (await once(model, "message"))[0]);
   for (const file of filesUnder(made).filter((file) => KEPT.test(file))) {
     const content = readFileSync(join(made, file));
-    for (const path of [scratch, root, cargoHome, `${homedir()}/`]) assert.ok(!content.includes(path), `${file} names ${path}`);
+    for (const path of [scratch, root, cargoHome, `${homedir()}/`])
+      assert.ok(!content.includes(path), `${file} names ${path}`);
     keep(staged, file, content);
   }
   // The answers come from what was kept, so a file that was left behind shows now.
@@ -117,7 +119,11 @@ function checksWith(more) {
 
 /** Rust names source files in its panic messages. Overwriting their folders moves no other byte. */
 function withoutPaths(file) {
-  const folders = [`${cargoHome}/registry/src/[^/]+/`, `${homedir()}/`, root].map((path) => path.replaceAll(".", "\\."));
-  const blanked = readFileSync(file, "latin1").replace(new RegExp(folders.join("|"), "g"), (path) => "/".padStart(path.length, "_"));
+  const folders = [`${cargoHome}/registry/src/[^/]+/`, `${homedir()}/`, root].map((path) =>
+    path.replaceAll(".", "\\."),
+  );
+  const blanked = readFileSync(file, "latin1").replace(new RegExp(folders.join("|"), "g"), (path) =>
+    "/".padStart(path.length, "_"),
+  );
   return Buffer.from(blanked, "latin1");
 }

@@ -18,13 +18,17 @@ const sets = readdirSync(setsFolder);
 assert.ok(sets.length > 0);
 
 for (const set of sets) {
-  test(`the home, plugin and scripts of ${set} give the answers that they gave then`, { timeout: 600_000 }, async (t) => {
-    const home = new Home(t, { time: "5m" });
-    home.env.WITMOOT_AGENT = "fixture";
-    unpack(join(setsFolder, set), home.folder);
-    for (const { args, answer } of JSON.parse(readFileSync(join(home.folder, "checks.json")))) {
-      const now = answerOf(args, await home.run(...args));
-      assert.deepEqual({ args, answer: knownTo(answer, now) }, { args, answer });
-    }
-  });
+  test(
+    `the home, plugin and scripts of ${set} give the answers that they gave then`,
+    { timeout: 600_000 },
+    async (t) => {
+      const home = new Home(t, { time: "5m" });
+      home.env.WITMOOT_AGENT = "fixture";
+      unpack(join(setsFolder, set), home.folder);
+      for (const { args, answer } of JSON.parse(readFileSync(join(home.folder, "checks.json")))) {
+        const now = answerOf(args, await home.run(...args));
+        assert.deepEqual({ args, answer: knownTo(answer, now) }, { args, answer });
+      }
+    },
+  );
 }

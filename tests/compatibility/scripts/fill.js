@@ -8,11 +8,17 @@ async () => {
   ids.workspace = (await tb.hub.workspace.create({ name: "Exports", description: "Making them quick" })).id;
   ids.problem = (await tb.hub.problem.create({ title: "Nightly export overruns", priority: "high" })).id;
   const idea = await tb.thought.branch({ branchId: "cursor", content: "Read through a cursor." });
-  ids.proposal = (await tb.hub.proposal.create({ problemId: ids.problem, branchRef: idea.id, summary: "Use a cursor" })).id;
+  ids.proposal = (
+    await tb.hub.proposal.create({ problemId: ids.problem, branchRef: idea.id, summary: "Use a cursor" })
+  ).id;
   await tb.hub.agent.register({ agentId: "auditor", profile: "SECURITY" });
   await tb.hub.proposal.review({ proposalId: ids.proposal, agentId: "auditor", status: "approved", comment: "Sound." });
 
-  const technique = await tb.knowledge.entity.create({ type: "Technique", id: "batched-reads", content: { suits: ["exports"] } });
+  const technique = await tb.knowledge.entity.create({
+    type: "Technique",
+    id: "batched-reads",
+    content: { suits: ["exports"] },
+  });
   ids.entity = technique.ref;
   await tb.knowledge.observation.add({ entityId: technique.ref, content: "Cut the export from six hours to one." });
   await tb.knowledge.relation.create({ source: technique.ref, target: `thought:${first.id}`, type: "EXTRACTED_FROM" });
@@ -22,7 +28,12 @@ async () => {
   ids.forgotten = (await tb.memory.store({ key, value: "A detail that is to be forgotten." })).id;
 
   ids.notebook = (await tb.notebook.document.create({ title: "Latency model" })).id;
-  await tb.notebook.cell.add({ notebookId: ids.notebook, kind: "code", filename: "sum.ts", content: "console.log((40 as number) + 2)" });
+  await tb.notebook.cell.add({
+    notebookId: ids.notebook,
+    kind: "code",
+    filename: "sum.ts",
+    content: "console.log((40 as number) + 2)",
+  });
   await tb.notebook.cell.run({ notebookId: ids.notebook, cellId: "sum.ts" });
 
   await tb.board.session.start({ label: "parser" });

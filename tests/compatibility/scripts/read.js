@@ -6,7 +6,10 @@ async () => {
   return {
     ids,
     thought: await tb.thought.session.get({ sessionId: ids.session }),
-    hub: [await tb.hub.proposal.get({ proposalId: ids.proposal }), await tb.hub.proposal.reviews({ proposalId: ids.proposal })],
+    hub: [
+      await tb.hub.proposal.get({ proposalId: ids.proposal }),
+      await tb.hub.proposal.reviews({ proposalId: ids.proposal }),
+    ],
     knowledge: [
       (await tb.knowledge.search({ query: "six hours" })).hits.map((hit) => pick(hit.entity, "ref", "content")),
       await tb.knowledge.relation.list({}),

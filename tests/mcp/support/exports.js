@@ -13,7 +13,11 @@ export function verify(text, ...args) {
 
 export const sha256 = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex");
 export const salted = (salt, text) => sha256(Buffer.from(salt, "hex"), text ?? "");
-export const toLines = (text) => text.trimEnd().split("\n").map((line) => JSON.parse(line));
+export const toLines = (text) =>
+  text
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 export const toText = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
 export class Signer {
