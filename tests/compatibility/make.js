@@ -16,7 +16,7 @@ if (!/^\w[\w.-]*$/.test(name ?? "") || existsSync(join(setsFolder, name))) {
 }
 /** Keys, locks and workspaces stay behind. */
 const KEPT =
-  /^(home\/(checkpoints\/.*\.(json|verified)|plugins\/.*\.wasm|.*\.db)|probe\.wasm|read\.(js|wasm)|continue\.js)$/;
+  /^(home\/(config\.toml|checkpoints\/.*\.(json|verified)|plugins\/.*\.wasm|.*\.db)|probe\.wasm|read\.(js|wasm)|continue\.js)$/;
 const cargoHome = process.env.CARGO_HOME || join(homedir(), ".cargo");
 const scratch = mkdtempSync(join(tmpdir(), "witmoot-fixtures-"));
 const model = new Worker(new URL("../bench/agent_model.js", import.meta.url));
@@ -80,9 +80,19 @@ function fill(folder, modelUrl) {
   witmoot("redact", String(JSON.parse(witmoot("timeline", "--json")).at(-1).seq), "--reason", "a test");
   witmoot("call", "memory.forget", JSON.stringify({ id: forgotten }));
   const has = (command) => witmoot("--help").includes(`\n  ${command} `);
-  const checks = has("approvals") ? approve(witmoot) : [];
+  const checks = [...(has("replay") ? record(witmoot, folder) : []), ...(has("approvals") ? approve(witmoot) : [])];
   witmoot("verify");
   return checks;
+}
+
+/** It comes after the erasures, which destroy recordings. */
+function record(witmoot, folder) {
+  writeFile(join(folder, "home/config.toml"), '[replay]\nkeep = "100 years"\n');
+  const { runId } = JSON.parse(witmoot("exec", "recorded.js"));
+  return [
+    ["runs", "show", runId, "--json"],
+    ["replay", runId],
+  ];
 }
 
 /** A request that is only approved would expire, so this one is used. */
