@@ -37,6 +37,7 @@ mod past;
 mod places;
 mod plugins;
 mod properties;
+mod replay;
 mod sandbox;
 mod scripts;
 mod slips;
