@@ -1,4 +1,5 @@
 // Depends on all that a recording has to hold: the seed, both clocks, a timer, a failure and overlapping calls.
+/* global crypto, performance, setTimeout */
 async () => {
   const began = performance.now();
   await new Promise((resolve) => setTimeout(resolve, 5));
