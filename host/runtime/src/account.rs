@@ -30,6 +30,7 @@ pub(crate) struct Account {
     pub(crate) file_writes: AtomicU64,
     /// The spans that it has asked for.
     pub(crate) spans: AtomicUsize,
+    pub(crate) denials: AtomicUsize,
     pub(crate) effort: Effort,
     pub(crate) trace: Trace,
     pub(crate) approval_rules: crate::approvals::Watch,
@@ -54,6 +55,7 @@ impl Default for Account {
             upkeep,
             calls,
             file_writes,
+            denials: AtomicUsize::new(0),
             spans: AtomicUsize::default(),
             effort: Effort::default(),
             trace: Trace::default(),

@@ -94,7 +94,7 @@ pub(crate) fn named(run: &Run, name: &str) -> Result<Target, Failure> {
         }
         _ => return Ok(target),
     };
-    observe::denied(Denier::Gate);
+    run.note_denial(Denier::Gate, &target.operation().name, refusal);
     Err(Failure::new(code::DENIED, refusal).of(name))
 }
 
@@ -152,7 +152,7 @@ fn admit(run: &Arc<Run>, from: &Place, target: Target, arguments: &str) -> Resul
         _ => None,
     };
     if let Some(refusal) = refusal {
-        observe::denied(Denier::Gate);
+        run.note_denial(Denier::Gate, &operation.name, &refusal);
         return Err(Failure::new(code::DENIED, refusal));
     } else if from.steps.len() >= limits.call_depth {
         return Err(limits.exceeded(Limit::CallDepth, "the call"));

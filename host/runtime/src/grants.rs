@@ -132,6 +132,15 @@ impl Grants {
         }
     }
 
+    /// Each rule, and whether it allows. The last that holds an origin decides, short of the ceiling.
+    pub fn network_rules(&self) -> Vec<(Origins, bool)> {
+        let named = self.asked_origins.iter().filter(|origins| **origins != Origins::Any);
+        let by_default = named.map(|origins| (origins.clone(), true)).collect();
+        let mut choices = Choices { network: by_default, ..Choices::default() };
+        choices.amend(&self.chosen);
+        choices.network
+    }
+
     pub(crate) fn obstacle(&self, origin: &Origin) -> Option<Obstacle> {
         let mut asked = self.asked_origins.iter().filter(|origins| origins.contains(origin)).peekable();
         if asked.peek().is_none() {

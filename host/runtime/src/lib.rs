@@ -8,6 +8,7 @@ mod capability;
 mod checkup;
 mod compile_cache;
 mod convert;
+mod denials;
 mod dispatch;
 mod documents;
 mod effect;
@@ -46,6 +47,7 @@ mod workers;
 
 pub use approvals::{Approval, ApprovalRule, ApprovalState, Approvals, Verdict};
 pub use caller::{Caller, Persona};
+pub use denials::Denial;
 pub use failure::Failure;
 pub use feeds::{Feed, FeedEvent, FeedItem, FeedRequest, Piece};
 pub use follow::{Ledger, Position, Sequel};

@@ -184,13 +184,6 @@ pub(crate) fn stopped(failure: &Failure) {
     }
 }
 
-/// Counts a failure if it is a denial. One that names an operation was counted when that was called.
-pub(crate) fn refused(by: Denier, failure: &Failure) {
-    if failure.code == code::DENIED && failure.operation.is_empty() {
-        denied(by);
-    }
-}
-
 pub(crate) fn denied(by: Denier) {
     if let Some(metrics) = metrics::get() {
         metrics.denied(DENIERS[by as usize]);

@@ -1,7 +1,7 @@
 //! The catalog for an embedder that lists operations itself.
 
 use serde_json::Value;
-use witmoot_catalog::{Entry, Kind};
+use witmoot_catalog::{Entry, Kind, Operation};
 
 use crate::plugin::Target;
 use crate::{Caller, Failure, Host};
@@ -28,6 +28,18 @@ impl Offer {
 
     pub fn is_open_to(&self, caller: &Caller) -> bool {
         caller.may_call(self.0.operation())
+    }
+
+    pub fn is_shown_to(&self, caller: &Caller) -> bool {
+        caller.may_see(self.0.operation())
+    }
+
+    pub fn plugin(&self) -> &str {
+        self.0.plugin.name()
+    }
+
+    pub fn operation(&self) -> &Operation {
+        self.0.operation()
     }
 
     pub fn only_reads(&self) -> bool {

@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::session::{CLOSE_TIMEOUT, Session, epitaph, exit_of};
-use crate::{Answer, Endpoint, Error, Keeper, Launch, Server, requests, tools};
+use crate::{Answer, Condition, Endpoint, Error, Keeper, Launch, Server, requests, tools};
 
 const POLL: Duration = Duration::from_secs(1);
 /// Each change of the list goes on the ledger, so a restless server is heard only this often.
@@ -112,6 +112,16 @@ impl Connection {
 
     pub(crate) async fn ended(&self) {
         self.life.ended().await;
+    }
+
+    pub(crate) fn condition(&self) -> Condition {
+        match &*self.life.state.borrow() {
+            State::Starting => Condition::Starting,
+            State::Ready(_) => {
+                self.life.over.get().map_or(Condition::Connected, |(_, why)| Condition::Failed(why.clone()))
+            }
+            State::Ended(why) => Condition::Failed(why.clone()),
+        }
     }
 
     pub(crate) fn over_since(&self) -> Option<Instant> {

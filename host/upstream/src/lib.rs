@@ -18,7 +18,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use tokio::process::{Child, Command};
 
-pub use crate::pool::{Pool, Server};
+pub use crate::pool::{Condition, Pool, Server};
 pub use crate::requests::Answer;
 pub use crate::session::probe;
 pub use crate::tools::{Listing, Tool};

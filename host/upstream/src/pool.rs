@@ -20,7 +20,18 @@ const PAUSE_WORTH_WAITING: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct Pool {
     connections: Mutex<HashMap<String, Arc<Connection>>>,
+    /// The epoch in which each server last failed a probe, and why.
+    failed_probes: Mutex<HashMap<String, (String, String)>>,
     closing: CancellationToken,
+}
+
+/// How a server stands with this process.
+pub enum Condition {
+    /// It will be connected to when one of its tools is called.
+    Idle,
+    Starting,
+    Connected,
+    Failed(String),
 }
 
 pub struct Server {
@@ -40,6 +51,17 @@ impl Pool {
         timeout: Duration,
     ) -> Result<Answer, Error> {
         self.connection(server)?.call(tool, arguments, timeout).await
+    }
+
+    pub fn condition(&self, name: &str, epoch: &str) -> Condition {
+        let connection = self.connections.lock().get(name).filter(|known| known.launch.epoch == epoch).cloned();
+        let failed_probe = self.failed_probes.lock().get(name).filter(|(then, _)| then == epoch).cloned();
+        let unconnected = || failed_probe.map_or(Condition::Idle, |(_, why)| Condition::Failed(why));
+        connection.map_or_else(unconnected, |connection| connection.condition())
+    }
+
+    pub fn note_failed_probe(&self, name: String, epoch: String, why: String) {
+        self.failed_probes.lock().insert(name, (epoch, why));
     }
 
     /// Returns when the servers have ended.

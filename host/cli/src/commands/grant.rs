@@ -161,13 +161,9 @@ fn allowed(grants: &Grants) -> Vec<String> {
     );
     lines.extend(grants.command.then(|| "run commands".into()));
     lines.extend(grants.secrets.iter().map(|name| format!("use the secret {name}")));
-    let named = grants.asked_origins.iter().filter(|origins| **origins != Origins::Any);
-    let by_default = named.map(|origins| (origins.clone(), true)).collect();
-    let mut network = Choices { network: by_default, ..Choices::default() };
-    network.amend(&grants.chosen);
     // Denials matter only after something that they take from.
-    let rules = network.network.iter().skip_while(|(_, allowed)| !allowed);
-    lines.extend(rules.map(|(origins, allowed)| match (origins, allowed) {
+    let rules = grants.network_rules().into_iter().skip_while(|(_, allowed)| !allowed);
+    lines.extend(rules.map(|(origins, allowed)| match (&origins, allowed) {
         (Origins::Any, true) => {
             "reach the origins that its manifest names, and any public one if it asks for `*`".into()
         }

@@ -14,7 +14,7 @@ use crate::effect::Effect;
 use crate::failure::code;
 use crate::limits::Limit;
 use crate::network::{self, Connection, Unreachable, Zone};
-use crate::observe::{self, Denier};
+use crate::observe::Denier;
 use crate::plugin::Plugin;
 
 type Sending = Box<dyn Future<Output = Result<(Response<WasiBody>, Connection), Error>> + Send>;
@@ -24,7 +24,7 @@ impl WasiHttpHooks for Call {
         let (origin, effect) = match self.announce(&request) {
             Ok(announced) => announced,
             Err(failure) => {
-                observe::refused(Denier::Network, &failure);
+                self.run.note_if_denied(Denier::Network, &self.target.operation().name, &failure);
                 self.refusal = Some(failure.message);
                 return Box::new(std::future::ready(Err(Error::HttpRequestDenied)));
             }

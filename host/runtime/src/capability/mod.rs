@@ -33,7 +33,7 @@ pub(crate) use self::policy::Use;
 use crate::Failure;
 use crate::dispatch::Call;
 use crate::guest::Guest;
-use crate::observe::{self, Denier};
+use crate::observe::Denier;
 
 pub(crate) mod bindings {
     wasmtime::component::bindgen!({
@@ -103,7 +103,7 @@ impl Call {
     fn answer<T>(&self, outcome: Result<T, Failure>) -> Answered<T> {
         let Err(failure) = outcome else { return Ok(outcome.map_err(Into::into)) };
         self.check()?;
-        observe::refused(Denier::Capability, &failure);
+        self.run.note_if_denied(Denier::Capability, &self.target.operation().name, &failure);
         Ok(Err(failure.into()))
     }
 

@@ -27,4 +27,4 @@ pub use review::Review;
 pub use tokens::{Presented, Standing, Terms, Token};
 pub(crate) use tokens::{TOKENS, check_pattern};
 pub use trust::{Halt, Trust, TrustedKey};
-pub use upstream::{UpstreamDefinition, UpstreamListing, Upstreams};
+pub use upstream::{UpstreamCondition, UpstreamDefinition, UpstreamListing, Upstreams};

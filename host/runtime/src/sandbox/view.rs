@@ -13,7 +13,7 @@ use super::{GuestPath, Level, Root};
 use crate::Failure;
 use crate::capability::Use;
 use crate::dispatch::Call;
-use crate::observe::{self, Denier};
+use crate::observe::Denier;
 use crate::plugin::Plugin;
 use crate::run::Run;
 
@@ -75,7 +75,7 @@ impl View {
         match fault {
             Fault::Errno(errno) => Ok(errno),
             Fault::Refused(errno, why) => {
-                observe::denied(Denier::Files);
+                self.run.note_denial(Denier::Files, self.steps.last().map_or("", |step| &step.name), &why);
                 *self.refusal.lock() = Some(why);
                 Ok(errno)
             }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use witmoot_catalog::{check_server_name, fold, namespace_of};
 
 use super::keeper::Keeper;
-use super::{Record, Remembered, SERVERS, TOOLS, UpstreamDefinition, credentials};
+use super::{Record, Remembered, SERVERS, TOOLS, UpstreamCondition, UpstreamDefinition, credentials};
 use crate::plugin::change::Change;
 use crate::plugin::{Plugins, Registry};
 use crate::{Caller, Host};
@@ -46,6 +46,20 @@ impl Upstreams<'_> {
     /// Starts nothing.
     pub fn list(&self) -> Result<Vec<UpstreamListing>> {
         Ok(self.0.host.registry()?.upstreams.0.values().map(|(record, tools)| listing(record, tools)).collect())
+    }
+
+    /// Starts nothing. The reason for a failure holds no secret.
+    pub fn condition(&self, name: &str) -> Result<UpstreamCondition> {
+        let (host, registry) = (self.0.host, self.0.host.registry()?);
+        let record = find(&registry, name)?;
+        let why = match host.upstreams.condition(&fold(name), &record.epoch) {
+            UpstreamCondition::Failed(why) => why,
+            other => return Ok(other),
+        };
+        Ok(UpstreamCondition::Failed(match record.launch(host, &BTreeMap::new()) {
+            Ok((_, secrets)) => Keeper::new(host, record, None, secrets).disclosed().mask(why),
+            Err(unlaunchable) => unlaunchable,
+        }))
     }
 
     /// Connects first, and adds only a server that lists its tools.
@@ -107,7 +121,10 @@ impl Upstreams<'_> {
             Ok(change.put(&SERVERS, &fold(name), &record))
         })?;
         let record = find(&*self.0.host.registry()?, name)?.clone();
-        let tools = self.probe(&record, &BTreeMap::new()).map_err(|why| anyhow!("`{name}` is unavailable: {why}"))?;
+        let tools = self.probe(&record, &BTreeMap::new()).map_err(|why| {
+            self.0.host.upstreams.note_failed_probe(fold(name), record.epoch.clone(), why.clone());
+            anyhow!("`{name}` is unavailable: {why}")
+        })?;
         self.0.change("upstream.refresh", |registry| {
             let known = registry.upstreams.0.get(&fold(name));
             let is_news = known.is_some_and(|(now, known)| now.epoch == record.epoch && *known != tools);

@@ -13,6 +13,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use witmoot_catalog::{Description, Foreign, fold};
 use witmoot_store::{Collection, Records};
+pub use witmoot_upstream::Condition as UpstreamCondition;
 use witmoot_upstream::{Listing, Server};
 
 pub use self::definition::UpstreamDefinition;
