@@ -39,6 +39,10 @@ const routes = [
   { route: "/api/runs", on: ["serve"], statuses: [401, 401, 403, 403, 200] },
   { route: "/api/runs/{id}", path: "/api/runs/0123456789", on: ["serve"], statuses: [401, 401, 403, 403, 404] },
   { route: "/api/runs/{id}/replay", path: "/api/runs/0123456789/replay", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 404] },
+  ...["/api/catalog", "/api/plugins", "/api/upstreams"].map((route) => ({ route, on: ["serve"], statuses: closed })),
+  { route: "/api/catalog/{name}", path: "/api/catalog/vars.get", on: ["serve"], statuses: closed },
+  { route: "/api/upstreams", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] },
+  { route: "/api/upstreams/{name}/{action}", path: "/api/upstreams/none/disable", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] },
   { path: "/api/execute", method: "POST", on: ["board"], statuses: [401, 401, 404, 403, 404] },
   { path: "/no/such/route", on: ["serve", "board"], statuses: [401, 401, 404, 403, 404] },
 ];

@@ -5,7 +5,7 @@ interface Labelled<Value> {
   label: string;
   hint?: string;
   value: Value;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 type Control<Tag extends "input" | "textarea" | "select", Value> = Labelled<Value> &
@@ -38,6 +38,12 @@ export function TextField({ label, hint, onChange, ...rest }: Control<"input", s
   );
 }
 
+/** A whole number. Empty is null. */
+export function NumberField({ value, onChange, ...rest }: Control<"input", number | null>) {
+  const change = (text: string) => onChange(text === "" ? null : Number(text));
+  return <TextField type="number" {...rest} value={String(value ?? "")} onChange={change} />;
+}
+
 export function TextArea({ label, hint, onChange, ...rest }: Control<"textarea", string>) {
   return (
     <Field label={label} hint={hint}>
@@ -46,7 +52,9 @@ export function TextArea({ label, hint, onChange, ...rest }: Control<"textarea",
   );
 }
 
-type Choice<Value extends string> = Control<"select", Value> & { options: readonly (readonly [Value, string])[] };
+type Choice<Value extends string> = Control<"select", Value> & {
+  options: readonly (readonly [NoInfer<Value>, string])[];
+};
 
 /** With no label to be seen, for a toolbar. Each option is a value and its text. */
 export function Select<Value extends string>({ label, options, onChange, ...rest }: Omit<Choice<Value>, "hint">) {

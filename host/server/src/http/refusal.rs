@@ -38,6 +38,10 @@ impl Refusal {
         Self::new(StatusCode::FORBIDDEN, "access_denied", reason)
     }
 
+    pub(super) fn not_found(reason: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not-found", reason)
+    }
+
     pub(super) fn too_many(reason: String, retry_after: Duration) -> Self {
         Self { retry_after: Some(retry_after), ..Self::new(StatusCode::TOO_MANY_REQUESTS, "too_many_requests", reason) }
     }

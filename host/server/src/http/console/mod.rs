@@ -1,10 +1,12 @@
 //! The web console's pages, and the routes that it calls.
 
 mod calls;
+mod catalog;
 mod extract;
 mod me;
 mod pages;
 mod runs;
+mod upstreams;
 
 use std::time::Duration;
 
@@ -38,7 +40,7 @@ pub(super) fn routes(host: &Host, listener: &Listener) -> Router {
     }
     let is_board_only = listener.door.only.is_some();
     let for_the_board = [me::routes(), calls::routes()];
-    let others = [calls::script_routes(), runs::routes()];
+    let others = [calls::script_routes(), catalog::routes(), runs::routes(), upstreams::routes()];
     let served = for_the_board.into_iter().chain(others.into_iter().filter(|_| !is_board_only));
     let routes = served.fold(Router::new(), Router::merge);
     routes.with_state(Console { host: host.clone(), idle_timeout: listener.socket.idle_timeout, is_board_only })
