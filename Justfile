@@ -27,18 +27,9 @@ _list:
 build: (_setup "build")
     cargo build {{ host }}
 
-# Run a script in a throwaway home, then show its ledger and verify it
-demo: build
-    #!/bin/sh
-    set -eu
-    WITMOOT_HOME=$(mktemp -d)
-    export WITMOOT_HOME
-    unset WITMOOT_DIR WITMOOT_PROJECT
-    trap 'rm -rf "$WITMOOT_HOME"' EXIT
-    witmoot() { printf '\n$ witmoot %s\n' "$*"; "$CARGO_TARGET_DIR/release/witmoot" "$@"; }
-    witmoot exec examples/investigate.js
-    witmoot timeline
-    witmoot verify
+# Fill a project with something for every view of the console, and serve it
+demo *options: build
+    node examples/demo/main.mjs {{ quote(target / "release/witmoot") }} {{ quote(target / "demo") }} "$@"
 
 # Pack the binary, its completions and its man pages into target/dist
 dist: build (_setup "dist")
@@ -52,7 +43,7 @@ guests: (_setup "build")
 # Run every test
 test: guests (_setup "node") (_setup "test")
     cargo test {{ host }}
-    node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js
+    node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js tests/console/*.test.js
 
 # Unpack the archive, and use it where the sources cannot be seen
 test-dist: dist (_setup "test")
@@ -71,25 +62,29 @@ test-llama: build (_setup "node") (_setup "llama")
     PATH="$PATH":{{ quote(tools / "llama/bin") }} node --test --test-reporter=spec tests/llama/agents.test.js
 
 # Check formatting, lints, JavaScript's types, and the libraries' licences and sources
-lint: (_setup "build") (_setup "lint") (_setup "node") (_setup "deny")
+lint: build (_setup "lint") (_setup "node") (_setup "deny")
     cargo deny --frozen --workspace check --config deny.toml licenses sources
     cargo deny --frozen --workspace --manifest-path plugins/Cargo.toml check --config deny.toml licenses sources
     cargo fmt --all --check
     cargo fmt --all --check --manifest-path plugins/Cargo.toml
+    node_modules/.bin/prettier --check --log-level warn .
     node_modules/.bin/eslint --max-warnings 0
     node_modules/.bin/tsc
+    WITMOOT_HOME={{ quote(target / "no-home") }} {{ quote(target / "release/witmoot") }} search --types > host/console/src/api/operations.d.ts
+    node_modules/.bin/tsc --project host/console
     if [ -z "${WASI_SDK:-}" ] && command -v clang-19 >/dev/null; then export {{ debian_clang }}; fi; \
     cargo clippy {{ guests }} {{ wasm }} --all-targets -- -D warnings
     cargo clippy {{ host }} --all-targets -- -D warnings
 
-# Format the Rust, and fix what ESLint can
+# Format the code, and fix what ESLint can
 fmt: (_setup "lint") (_setup "node")
     cargo fmt --all
     cargo fmt --all --manifest-path plugins/Cargo.toml
+    node_modules/.bin/prettier --write --log-level warn .
     node_modules/.bin/eslint --fix
 
 # Measure the speed targets: all of them, or those named
-bench *names: guests (_setup "node")
+bench *names: guests (_setup "node") (_setup "test")
     cargo build {{ host }} --bins --examples
     node tests/bench/main.js "$@"
 

@@ -12,7 +12,7 @@ export default [
     files: ["eslint.config.js", "fuzz/*.js", "tests/bench/**", "tests/conformance/**", "tests/faults/**", "tests/llama/**", "tests/mcp/**"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
-  { files: ["release/**", "tests/compatibility/*.js", "verifier/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["examples/demo/*.mjs", "release/**", "tests/compatibility/*.js", "verifier/**"], languageOptions: { globals: globals.nodeBuiltin } },
   {
     // These also hand functions to the browser.
     files: ["tests/console/**", "tests/bench/console.js"],
@@ -25,7 +25,7 @@ export default [
   },
   {
     // Scripts that run in the sandbox.
-    files: ["examples/**", "tests/compatibility/scripts/**"],
+    files: ["examples/**/*.js", "tests/compatibility/scripts/**"],
     languageOptions: { globals: { catalog: "readonly", console: "readonly", tb: "readonly" } },
   },
 ];
