@@ -89,6 +89,10 @@ impl Guest for Plugin {
         Ok(EventPage { events, done: run.has_ended() && next.is_none() })
     }
 
+    fn in_workspace(agent: String, operation: String, arguments: Option<String>) -> Result<String> {
+        crate::workspace::call_in(&agent, &operation, arguments.as_deref().unwrap_or("{}"))
+    }
+
     fn import(pieces: Vec<Piece>) -> Result<Tally> {
         Tally::of(&pieces, import::take)
     }

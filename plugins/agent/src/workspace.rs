@@ -47,8 +47,12 @@ impl Guest for Plugin {
 }
 
 fn call<T: DeserializeOwned>(agent: &str, operation: &str, arguments: &Value) -> Result<T> {
+    Ok(serde_json::from_str(&call_in(agent, operation, &arguments.to_string())?)?)
+}
+
+pub(crate) fn call_in(agent: &str, operation: &str, arguments: &str) -> Result<String> {
     refuse_in_background("reach into an agent's workspace")?;
     let workspace = Some(Agent::load_own(agent)?.workspace());
     let bounds = Bounds { sandbox: Some(Level::Strict), workspace, ..Bounds::default() };
-    Ok(serde_json::from_str(&deputy::call(&bounds, operation, &arguments.to_string())?)?)
+    deputy::call(&bounds, operation, arguments)
 }

@@ -14,13 +14,17 @@ pub(crate) fn consult(meeting: &Details, message: &str) -> Result<Consultation> 
          conversation. The transcript so far:\n\n{said}"
     );
     let started = run::start(&StartRequest {
-        conversation: Some(format!("meeting.{}.chair.{}", meeting.id, hosts_mark())),
+        conversation: Some(conversation(meeting)),
         instructions: Some(instructions),
         tools: Some(false),
         shared: None,
         ..plain_run(of(meeting)?, input::text("message", message, MESSAGE_BYTES)?)
     })?;
     Ok(Consultation { run_id: started.run_id, conversation: started.conversation })
+}
+
+pub(crate) fn conversation(meeting: &Details) -> String {
+    format!("meeting.{}.chair.{}", meeting.id, hosts_mark())
 }
 
 pub(crate) fn minutes_request(meeting: &Details) -> Result<StartRequest> {

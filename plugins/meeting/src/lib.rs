@@ -66,6 +66,10 @@ impl api::Guest for Plugin {
         chair::consult(&meeting::find(&meeting)?, &message)
     }
 
+    fn consultations(meeting: String) -> Result<String> {
+        meeting::find(&meeting).map(|meeting| chair::conversation(&meeting))
+    }
+
     fn write_minutes(meeting: String) -> Result<Details> {
         floor::open_for_minutes(meeting::find(&meeting)?)
     }
