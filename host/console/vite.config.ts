@@ -40,7 +40,12 @@ export default defineConfig({
   define: { MANUAL_TITLES: JSON.stringify(Object.fromEntries(titles)) },
   // The Markdown parser's build for browsers decodes entities with innerHTML, which the security policy forbids.
   resolve: { conditions: ["worker", ...defaultClientConditions] },
-  build: { assetsInlineLimit: 0, license: { fileName: "licenses.md" }, reportCompressedSize: false },
+  build: {
+    assetsInlineLimit: 0,
+    license: { fileName: "licenses.md" },
+    reportCompressedSize: false,
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
   logLevel: "warn",
   server: { proxy: { "/api": witmoot, "/events": witmoot, "^/docs/.*\\.": witmoot } },
 });

@@ -48,7 +48,8 @@ export function CodeEditor({ label, value, onChange, onRun }: Props) {
       [javascript({ typescript: true }), syntaxHighlighting(colours), look],
       keymap.of([{ key: "Mod-Enter", run: () => run() }, ...defaultKeymap, ...historyKeymap]),
       EditorState.readOnly.of(isReadOnly),
-      EditorView.contentAttributes.of({ "aria-label": label }),
+      // As rich text, typing over coloured code makes the browser write a style attribute.
+      EditorView.contentAttributes.of({ "aria-label": label, contenteditable: "plaintext-only" }),
       EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
     ];
     const view = (editor.current = new EditorView({ root, parent: root, extensions }));
