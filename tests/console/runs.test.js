@@ -36,7 +36,9 @@ test("a run is listed, stepped through and replayed, also with edited code", asy
   const entries = await app.home.timeline();
   await page.getByRole("button", { name: "Replay", exact: true }).click();
   await page.getByText("Identical: 4 calls, 2 log lines").waitFor();
-  await page.getByRole("textbox", { name: "Code" }).fill(SCRIPT.replace("41 queries", "2 queries"));
+  await page.getByRole("textbox", { name: "Code" }).press("ControlOrMeta+a");
+  await page.keyboard.press("Delete");
+  await page.keyboard.insertText(SCRIPT.replace("41 queries", "2 queries"));
   await page.getByRole("button", { name: "Replay edited code" }).click();
   await page.getByText("The first difference is at step").waitFor();
   assert.deepEqual(await page.locator("mark").allTextContents(), ["41", "2"]);
@@ -68,7 +70,7 @@ test("a long run stays usable, its text stays text, and only the operator sees i
   await app.looksRight("run-long");
 
   page = await app.open("/runs/ffffffffffffffff");
-  await page.getByText("has no recording of a run").waitFor();
+  await page.getByText("This run has no recording").waitFor();
   page = await app.open(`/runs/${run}`, { signedIn: false });
   await page.getByText("Only the operator can read recordings").waitFor();
 });

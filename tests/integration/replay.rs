@@ -118,7 +118,7 @@ fn overlapping_calls_and_timers_finish_in_the_recorded_order_and_nothing_is_reac
 fn batches_failures_and_the_catalog_repeat_after_their_plugin_is_removed() {
     let witmoot = Witmoot::new().with_guest("probe", "");
     let script = "
-        const saved = await tb.batch(['a', 'b'].map((key) => ({ op: 'probe.notes.save', args: { key, text: '' } })));
+        const saved = await tb.batch(['a', 'b'].map((key) => ({ op: 'probe.notes.save', args: { key, text: 'x' } })));
         const caught = ({ code, message, operation, payload }) => [code, message, operation, payload];
         const failures = await Promise.all([
           tb.probe.values.failInMood({ mood: 'calm' }).catch(caught),

@@ -170,7 +170,7 @@ impl Player {
     pub(super) fn halt(&self) -> Option<Failure> {
         let why = match self.has_lost_its_way {
             _ if self.is_played_out() => "the recording ends here",
-            true => "the recording has no answer to this, so the replay stops here",
+            true => "the recording has no answer to what the script asked",
             false => return None,
         };
         Some(Failure::new(code::CANCELLED, why))

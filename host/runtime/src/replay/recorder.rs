@@ -150,7 +150,7 @@ fn shelve(run: &Run, mut recorder: Recorder, outcome: &Result<String, Failure>) 
 
 impl KnownSecrets {
     /// Setting or removing a secret changes its folder's time.
-    pub(super) fn now(&self, secrets: &Secrets) -> Arc<Disclosed> {
+    pub(crate) fn now(&self, secrets: &Secrets) -> Arc<Disclosed> {
         let Ok(changed_at) = secrets.0.metadata().and_then(|folder| folder.modified()) else { return Arc::default() };
         if let Some((_, known)) = self.0.lock().as_ref().filter(|(then, _)| *then == changed_at) {
             return known.clone();

@@ -162,7 +162,7 @@ impl Event {
         matches!(self, Self::Log { by_plugin: false, .. })
     }
 
-    pub(super) fn is_ending(&self) -> bool {
+    pub fn is_ending(&self) -> bool {
         matches!(self, Self::Result { .. } | Self::Error { .. } | Self::Stopped { .. } | Self::Cut)
     }
 

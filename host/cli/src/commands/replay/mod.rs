@@ -77,14 +77,17 @@ fn report(replayed: &Replayed, is_changed: bool) -> Result<()> {
             _ => format!("Identical: run {id} repeats its {calls}, {lines} and its result."),
         })?);
     };
+    let is_at_end = instead.is_ending();
     let [recorded, instead] = shown::contrast(recorded, instead);
     say(&format!("DIFFERENT: run {id} departs from its recording at step {step}."))?;
     say(&format!("  recorded: {recorded}\n  replayed: {instead}"))?;
     if !logs.is_empty() {
         say(&format!("The replay logged:\n  {}", logs.join("\n").replace('\n', "\n  ")))?;
     }
-    if shown::brief(ending) != instead {
-        say(&format!("It ended: {}", shown::brief(ending)))?;
+    match ending {
+        _ if is_at_end => {}
+        Event::Stopped { message } => say(&format!("The replay was stopped: {message}"))?,
+        _ => say(&format!("The replay ended with: {}", shown::brief(ending)))?,
     }
     if replayed.is_masked {
         say("A secret was taken out of the recording, which may be the cause.")?;

@@ -12,27 +12,27 @@ use crate::site::{RunArgs, Site};
 use crate::terminal::{self, count, say, say_json};
 
 #[derive(Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub(crate) struct RunsArgs {
     #[command(subcommand)]
     command: Option<Command>,
-    #[command(flatten)]
-    list: ListArgs,
+    /// Print JSON, with nothing cut short
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many to list
+    #[arg(long, short = 'n', global = true, default_value_t = 20)]
+    limit: u32,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// List the latest recordings, oldest first; this is the default
-    List(ListArgs),
+    List,
     /// Show a recording step by step
     Show {
         /// A run's id, or the start of one
         run: String,
-        /// Print the whole recording as JSON
-        #[arg(long)]
-        json: bool,
         /// Print only its source code, to edit for `witmoot replay --code`
-        #[arg(long, conflicts_with = "json")]
+        #[arg(long)]
         code: bool,
     },
     /// Destroy a run's recordings; its ledger entries stay
@@ -49,23 +49,13 @@ enum Command {
     },
 }
 
-#[derive(Args)]
-struct ListArgs {
-    /// Print a JSON array
-    #[arg(long)]
-    json: bool,
-    /// How many to list
-    #[arg(long, short = 'n', default_value_t = 20)]
-    limit: u32,
-}
-
 pub(crate) fn runs(site: &Site, args: RunsArgs) -> Result<()> {
     let host = site.start(&RunArgs::default())?;
     let runs = host.0.runs(&site.caller(Role::Operator)?, None)?;
-    match args.command.unwrap_or(Command::List(args.list)) {
-        Command::List(args) => list(&runs, &args),
-        Command::Show { run, json: true, .. } => Ok(say_json(&serde_json::to_string(&runs.read(&run)?)?)?),
-        Command::Show { run, code: true, .. } => show_code(runs.read(&run)?),
+    match args.command.unwrap_or(Command::List) {
+        Command::List => list(&runs, args.limit, args.json),
+        Command::Show { run, .. } if args.json => Ok(say_json(&serde_json::to_string(&runs.read(&run)?)?)?),
+        Command::Show { run, code: true } => show_code(runs.read(&run)?),
         Command::Show { run, .. } => show(runs.read(&run)?),
         Command::Erase { run, all, yes } => {
             terminal::confirm(&format!("Erase all recordings of {}?", host.0.project_name()), yes || !all)?;
@@ -74,16 +64,16 @@ pub(crate) fn runs(site: &Site, args: RunsArgs) -> Result<()> {
     }
 }
 
-fn list(runs: &Runs, args: &ListArgs) -> Result<()> {
+fn list(runs: &Runs, limit: u32, as_json: bool) -> Result<()> {
     let (mut found, mut before) = (Vec::new(), Some(i64::MAX));
-    while before.is_some() && found.len() < args.limit as usize {
-        let page = runs.list(before, args.limit - found.len() as u32)?;
+    while before.is_some() && found.len() < limit as usize {
+        let page = runs.list(before, limit - found.len() as u32)?;
         found.extend(page.runs);
         before = page.next;
     }
     found.reverse();
     match &found[..] {
-        _ if args.json => Ok(say_json(&serde_json::to_string(&found)?)?),
+        _ if as_json => Ok(say_json(&serde_json::to_string(&found)?)?),
         [] => Ok(say("There are no recordings. Each script that writes or reaches outside leaves one.")?),
         found => Ok(terminal::say_table(&found.iter().map(row).collect::<Vec<_>>())?),
     }

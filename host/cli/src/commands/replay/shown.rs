@@ -45,8 +45,9 @@ fn whole(event: &Event) -> String {
         Event::Catalog { question, .. } => format!("catalog {question}"),
         Event::Clock { clock, micros, times } => {
             let date = || jiff::Timestamp::from_microsecond(*micros as i64).ok().filter(|_| *clock == Clock::Wall);
-            let reading = date().map_or_else(|| format!("{} ms", *micros as f64 / 1e3), |date| format!("{date:.3}"));
-            format!("clock {reading}{}", if *times > 1 { format!(", {times} times") } else { String::new() })
+            let timer = || format!("timer {} ms", *micros as f64 / 1e3);
+            let reading = date().map_or_else(timer, |date| format!("clock {date:.3}"));
+            format!("{reading}{}", if *times > 1 { format!(", {times} times") } else { String::new() })
         }
         Event::Log { level, text, .. } if level == "info" => format!("log {text}"),
         Event::Log { level, text, .. } => format!("log [{level}] {text}"),

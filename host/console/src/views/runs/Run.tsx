@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { EyeOff, Play, Undo2 } from "lucide-react";
 import { useState } from "react";
-import { path, post } from "../../api/http";
+import { ApiError, path, post } from "../../api/http";
 import { useRoute } from "../../api/reads";
 import { formatNumber, words } from "../../language";
 import { Button } from "../../ui/Button";
@@ -36,6 +36,9 @@ const t = words(
     gone: "There is nothing to step through",
     erased: "The recording was erased, by the operator or because it could have held text that was erased.",
     private: "The run used its caller's shared store, whose records are never copied into a project.",
+    missing: "This run has no recording",
+    whyMissing:
+      "Only scripts are recorded, once they have ended, and recordings expire. Single calls and commands leave just their ledger entries.",
     tooLarge: "The code alone was over the size limit of a recording.",
   },
   {
@@ -56,6 +59,8 @@ const t = words(
     gone: "没有可查看的步骤",
     erased: "记录已清除：可能是管理员清除的，也可能是它或许含有已被清除的文本。",
     private: "这次运行用到了调用者的共享存储，其中的内容不会复制到项目里。",
+    missing: "这次运行没有记录",
+    whyMissing: "只有脚本会在结束后留下记录，且记录会过期。单次调用和命令只会留下账本条目。",
     tooLarge: "仅代码就已超出单份记录的大小上限。",
   },
 );
@@ -87,17 +92,23 @@ export function Run({ id }: { id: string }) {
       }
       bar={run && tabs.length > 1 && <Tabs label={t.scripts} tabs={tabs} current={path`/runs/${run.id}`} />}
     >
-      <Loaded read={read}>
-        {({ id, recording, state }) =>
-          recording ? (
-            <Recorded key={id} id={id} recording={recording} />
-          ) : (
-            <Empty icon={EyeOff} title={t.gone}>
-              {state === "private" ? t.private : t.erased}
-            </Empty>
-          )
-        }
-      </Loaded>
+      {read.error instanceof ApiError && read.error.status === 404 ? (
+        <Empty icon={EyeOff} title={t.missing}>
+          {t.whyMissing}
+        </Empty>
+      ) : (
+        <Loaded read={read}>
+          {({ id, recording, state }) =>
+            recording ? (
+              <Recorded key={id} id={id} recording={recording} />
+            ) : (
+              <Empty icon={EyeOff} title={t.gone}>
+                {state === "private" ? t.private : t.erased}
+              </Empty>
+            )
+          }
+        </Loaded>
+      )}
     </Page>
   );
 }

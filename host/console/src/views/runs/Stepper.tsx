@@ -121,6 +121,7 @@ export function Stepper({ events, step, differing, onStep }: Props) {
         <div ref={list} className="list runs-steps" tabIndex={-1} onKeyDown={onKeyDown}>
           {shown.slice(Math.max(place - NEARBY, 0), place + NEARBY + 1).map(({ event, number }) => {
             const { icon: Icon, tone, title, text } = look(event);
+            const failure = "outcome" in event && event.outcome?.failure;
             const isCurrent = number === current.number;
             return (
               <button
@@ -135,6 +136,7 @@ export function Stepper({ events, step, differing, onStep }: Props) {
                 <Icon aria-hidden />
                 <strong className="truncate">{title}</strong>
                 <span className="grow truncate muted mono">{text.slice(0, LINE_CHARS)}</span>
+                {failure && <Badge tone="warning">{failure.code}</Badge>}
                 {number === differing && <Badge tone="danger">{t.differs}</Badge>}
               </button>
             );

@@ -90,7 +90,12 @@ export function look(event: RunEvent): Look {
     }
     case "log": {
       const tone = event.level === "error" ? "danger" : event.level === "warn" ? "warning" : "neutral";
-      return { icon: Terminal, tone, title: t.log, text: event.text };
+      return {
+        icon: Terminal,
+        tone,
+        title: event.level === "info" ? t.log : `${t.log} (${event.level})`,
+        text: event.text,
+      };
     }
     case "result":
       return { icon: CircleCheck, tone: "success", title: t.result, text: event.json };
