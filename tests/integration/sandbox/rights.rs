@@ -96,6 +96,8 @@ fn changes_are_on_the_ledger_by_path_and_not_by_content() {
         ["Creating /workspace/torn", "Wrote 4 bytes to /workspace/torn"],
     ];
     assert_eq!(scene.effects(), expected.concat());
+    // The script's own recording has what it wrote, and nothing else does.
+    scene.witmoot.ok(&["runs", "erase", "--all", "--yes"]);
     assert!(scene.witmoot.files_holding("confidential").is_empty());
     scene.witmoot.ok(&["verify"]);
 }
