@@ -7,7 +7,8 @@ use crate::session::{BRANCHES, Branch, Session};
 use crate::session_api::PageRequest;
 use crate::thought::{self, THOUGHTS, Thought};
 use crate::{Plugin, limits, query, text};
-use witmoot_sdk::{Error, Record, Result};
+use serde::Deserialize;
+use witmoot_sdk::{Error, Record, Result, serde_json};
 
 const DEFAULT_ROWS: u32 = 50;
 const MOST_ROWS: u32 = 200;
@@ -102,9 +103,21 @@ fn node(session: &Session, thought: &Thought, row: u32) -> Result<Node> {
         thought_type: thought.thought_type(),
         excerpt: text::excerpt(&thought.content, EXCERPT_CHARS),
         author: thought.author.clone(),
+        speaker: thought.details.as_deref().and_then(speaker),
         target: linked(session, thought.target_id.as_deref())?,
         responses,
     })
+}
+
+fn speaker(details: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Names {
+        agent_name: Option<String>,
+        agent_id: Option<String>,
+    }
+    let Names { agent_name, agent_id } = serde_json::from_str(details).ok()?;
+    agent_name.or(agent_id)
 }
 
 fn fork(session: &Session, branch: Branch) -> Result<Fork> {

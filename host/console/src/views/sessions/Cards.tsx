@@ -71,7 +71,7 @@ function Card({ data: { thought, isSelected, isFront, isRevised } }: NodeProps<C
               {link.does} #{target.number}
             </em>
           )}
-          <Who name={thought.author} />
+          <Who name={thought.speaker ?? thought.author} />
         </span>
         <span className="sessions-card-text clamp" dir="auto">
           {thought.excerpt}
