@@ -32,6 +32,10 @@ const routes = [
   })),
   // The console.
   ...["/", "/board", "/sessions/x", "/docs/ledger.md"].map((path) => ({ path, on: ["serve", "board"], statuses: open })),
+  { route: "/api/ledger", on: ["serve"], statuses: closed },
+  { route: "/api/ledger/{seq}", path: "/api/ledger/999", on: ["serve"], statuses: [401, 401, 404, 403, 404] },
+  { route: "/api/integrity", on: ["serve"], statuses: closed },
+  { route: "/api/integrity/verify", method: "POST", on: ["serve"], statuses: closed },
   { route: "/api/me", on: ["serve", "board"], statuses: closed },
   { route: "/api/call/{operation}", path: "/api/call/board.status", method: "POST", on: ["serve", "board"], statuses: closed },
   { route: "/api/execute", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },

@@ -1,9 +1,12 @@
 //! Reading a project's ledger as it grows. Only what is on disk is seen, whichever process wrote it.
 
+mod inspect;
+
 use std::sync::Arc;
 
 use witmoot_store::{Recorded, Snapshot};
 
+pub use self::inspect::Witnessed;
 use crate::host::Shared;
 use crate::{Failure, Host, Project};
 

@@ -50,7 +50,7 @@ pub use caller::{Caller, Persona};
 pub use denials::Denial;
 pub use failure::Failure;
 pub use feeds::{Feed, FeedEvent, FeedItem, FeedRequest, Piece};
-pub use follow::{Ledger, Position, Sequel};
+pub use follow::{Ledger, Position, Sequel, Witnessed};
 pub use grants::{Choices, Grants};
 pub use home::{Home, Project, Storage};
 pub use host::{Component, Host, Setup};

@@ -4,12 +4,14 @@ mod audit;
 mod critique;
 mod details;
 mod export;
+mod graph;
 mod import;
 mod limits;
 mod listing;
 mod placement;
 mod query;
 mod reference;
+mod rows;
 mod session;
 mod session_operations;
 mod step;
@@ -17,7 +19,7 @@ mod text;
 mod thought;
 mod write;
 
-use bindings::exports::witmoot::thought::{session as session_api, thought as thought_api};
+use bindings::exports::witmoot::thought::{graph as graph_api, session as session_api, thought as thought_api};
 
 witmoot_sdk::plugin!(Plugin, wit = "../../wit/thought");
 struct Plugin;

@@ -3,9 +3,11 @@
 mod calls;
 mod catalog;
 mod extract;
+mod integrity;
 mod me;
 mod pages;
 mod runs;
+mod timeline;
 mod upstreams;
 
 use std::time::Duration;
@@ -40,7 +42,14 @@ pub(super) fn routes(host: &Host, listener: &Listener) -> Router {
     }
     let is_board_only = listener.door.only.is_some();
     let for_the_board = [me::routes(), calls::routes()];
-    let others = [calls::script_routes(), catalog::routes(), runs::routes(), upstreams::routes()];
+    let others = [
+        calls::script_routes(),
+        catalog::routes(),
+        integrity::routes(),
+        runs::routes(),
+        timeline::routes(),
+        upstreams::routes(),
+    ];
     let served = for_the_board.into_iter().chain(others.into_iter().filter(|_| !is_board_only));
     let routes = served.fold(Router::new(), Router::merge);
     routes.with_state(Console { host: host.clone(), idle_timeout: listener.socket.idle_timeout, is_board_only })

@@ -23,6 +23,7 @@ use witmoot_telemetry::metrics;
 
 use self::lookout::Lookouts;
 use self::reader::Reader;
+pub(super) use self::reader::shown_to;
 use super::Visitor;
 use super::refusal::Refusal;
 

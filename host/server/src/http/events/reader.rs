@@ -80,7 +80,7 @@ impl Reader {
 
 /// An entry does not say which of its operations wrote what. So a caller who is allowed only some of them learns
 /// that those ran, and nothing of the summary or the records.
-fn shown_to(caller: &Caller, recorded: &Recorded) -> Option<String> {
+pub(in crate::http) fn shown_to(caller: &Caller, recorded: &Recorded) -> Option<String> {
     let entry = &recorded.entry;
     let allowed: Vec<_> = entry.operations.iter().filter(|step| caller.may_name(&step.name)).collect();
     // An entry of no operation is hidden by any allow-list that does not match every name.
