@@ -87,6 +87,9 @@ export const listings = [
 export const surveys = [
   `memory.stats({})`,
   `board.gate.report({})`,
+  `board.conflicts({})`,
+  `board.task.counts({})`,
+  `board.session.live({})`,
   `thought.session.search({ query: "cache" })`,
   `knowledge.search({ query: "cache" })`,
   `memory.recall({ query: "caches" })`,

@@ -3,14 +3,14 @@
 use crate::actor::{self, Actor};
 use crate::agent::AGENTS;
 use crate::api::board::{
-    AgentPage, EventPage, Guest, NewNote, News, Overview, PageRequest, PruneRequest, Pruned, RedactRequest,
+    AgentPage, Collisions, EventPage, Guest, NewNote, News, Overview, PageRequest, PruneRequest, Pruned, RedactRequest,
     SignRequest, SignedHead, SinceRequest, StatusRequest, TimelineRequest, TrustReport, WatchRequest,
 };
 use crate::api::types::Event;
 use crate::event::{self, EVENTS};
 use crate::inbox::Inbox;
 use crate::task::TASKS;
-use crate::{Plugin, chain, erasure, file_claim, input, limits, news, paging, risk, session, signature};
+use crate::{Plugin, chain, conflicts, erasure, file_claim, input, limits, news, paging, risk, session, signature};
 use serde::de::DeserializeOwned;
 use witmoot_sdk::{Query, Result};
 
@@ -33,6 +33,10 @@ impl Guest for Plugin {
             chain: chain::check(false)?,
             truncated,
         })
+    }
+
+    fn conflicts() -> Result<Collisions> {
+        conflicts::find()
     }
 
     fn note(request: NewNote) -> Result<Event> {

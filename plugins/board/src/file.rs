@@ -54,6 +54,11 @@ pub(crate) fn paths_of_task(task_key: &str, most: usize) -> Result<Vec<String>> 
     paths("task-path", task_key, most)
 }
 
+/// In order, each once.
+pub(crate) fn paths_of_session(session_id: &str, most: usize) -> Result<Vec<String>> {
+    paths("session", session_id, most)
+}
+
 /// Stores a change of another board. It sets `seq`. Returns false if one has its id.
 pub(crate) fn restore(file: FileChange) -> Result<bool> {
     let file = FileChange { seq: restoring::seq(&file.id, "file")?, ..file };

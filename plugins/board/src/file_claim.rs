@@ -133,7 +133,7 @@ fn is_own(claim: &FileClaim, actor: &Actor) -> bool {
 }
 
 /// None once it is redacted.
-fn pattern(claim: &FileClaim) -> Option<Glob> {
+pub(crate) fn pattern(claim: &FileClaim) -> Option<Glob> {
     Some(&claim.glob).filter(|glob| *glob != input::ERASED).and_then(|glob| Glob::parse(glob).ok())
 }
 

@@ -7,6 +7,7 @@ mod blackboard;
 mod board_operations;
 mod bundle;
 mod chain;
+mod conflicts;
 mod decision;
 mod erasure;
 mod event;

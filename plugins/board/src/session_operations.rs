@@ -120,6 +120,10 @@ impl Guest for Plugin {
         let (sessions, next) = paging::plain(query, request.limit.or(Some(limits::SHORT_PAGE)), request.after)?;
         Ok(SessionPage { sessions, next })
     }
+
+    fn live() -> Result<Vec<Session>> {
+        session::live()
+    }
 }
 
 /// An environment may still name a session that has stopped.

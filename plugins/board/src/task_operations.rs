@@ -2,19 +2,23 @@
 
 use crate::actor::{self, Actor};
 use crate::api::task::{
-    AssignRequest, Assignment, Card, CardPage, ClaimRequest, Claimed, Definition, Guest, ListRequest, ProgressReport,
-    ReleaseRequest, StatusChange, Task, TaskClaim, TaskRequest, TaskStatus,
+    AssignRequest, Assignment, Card, CardPage, ClaimRequest, Claimed, Column, Definition, Guest, ListRequest,
+    ProgressReport, ReleaseRequest, StatusChange, Task, TaskClaim, TaskRequest, TaskStatus,
 };
 use crate::event::Draft;
 use crate::task::{self, TASKS};
 use crate::{Plugin, input, message, paging, session};
 use serde_json::{Value, json};
-use witmoot_sdk::{Error, Result, caller, time};
+use witmoot_sdk::{Error, Query, Result, caller, time};
 
 impl Guest for Plugin {
     fn define(request: Definition) -> Result<Task> {
         let actor = Actor::enter(request.agent, request.via)?;
         let mut task = task::find_or_new(&request.key, &actor.name)?;
+        if request.only_new == Some(true) && TASKS.get(&task.id)?.is_some() {
+            let Task { number, key, .. } = task;
+            return Err(Error::conflict(format!("Task #{number} has the key \"{key}\" already. Choose another key.")));
+        }
         task.title = input::optional_title("title", request.title.as_deref())?.or(task.title);
         task.description = input::optional_prose("description", request.description.as_deref())?.or(task.description);
         task.project = input::optional_title("project", request.project.as_deref())?.or(task.project);
@@ -129,14 +133,35 @@ impl Guest for Plugin {
     }
 
     fn list(request: ListRequest) -> Result<CardPage> {
-        let query = || match request.status {
-            Some(status) => TASKS.by("status").equals(input::spelling(status)),
-            None => TASKS.by("number"),
+        let query = || {
+            let query = request.status.map_or_else(|| TASKS.by("number"), in_column);
+            if request.newest_first == Some(true) { query.descending() } else { query }
         };
-        let live = session::live()?;
-        let (cards, next) = paging::page(query, request.limit, request.after, |it| task::card(it, &live).map(Some))?;
+        let (live, text) = (session::live()?, input::given(request.text.as_deref()).map(str::to_lowercase));
+        let wanted = |task: Task| {
+            text.as_ref().is_none_or(|text| mentions(&task, text)).then(|| task::card(task, &live)).transpose()
+        };
+        let (cards, next) = paging::page(query, request.limit, request.after, wanted)?;
         Ok(CardPage { cards, next })
     }
+
+    fn counts() -> Result<Vec<Column>> {
+        use TaskStatus::{Blocked, Claimed, Done, InProgress, Open};
+        let count = |status| Ok(Column { status, count: in_column(status).count()? });
+        [Open, Claimed, InProgress, Blocked, Done].into_iter().map(count).collect()
+    }
+}
+
+fn in_column(status: TaskStatus) -> Query<Task> {
+    TASKS.by("status").equals(input::spelling(status))
+}
+
+/// `text` is in lower case.
+fn mentions(task: &Task, text: &str) -> bool {
+    let number = format!("#{}", task.number);
+    let agents = task.assignments.iter().map(|it| &it.agent).chain(task.claims.iter().map(|it| &it.agent));
+    let mut fields = [&number, &task.key].into_iter().chain(&task.title).chain(&task.project).chain(agents);
+    fields.any(|field| field.to_lowercase().contains(text))
 }
 
 /// Stores a task with the event that tells of it, whose payload is the task's key and `details`.

@@ -9,7 +9,7 @@ mod graph;
 mod language;
 mod weight;
 
-use crate::api::{Hit, Key, Reasons, RecallRequest, Recalled, State, Tier};
+use crate::api::{Hit, Key, Reasons, RecallRequest, Recalled, ScoreParts, State, Tier};
 use crate::memory::{MEMORIES, Memory};
 use crate::moment::Moment;
 use crate::scope::{Scope, Viewer};
@@ -47,6 +47,7 @@ pub(crate) struct Match {
     pub memory: Memory,
     score: f64,
     why: Reasons,
+    parts: ScoreParts,
 }
 
 pub(crate) fn recall(viewer: &Viewer, request: RecallRequest) -> Result<Recalled> {
@@ -76,7 +77,9 @@ pub(crate) fn recall(viewer: &Viewer, request: RecallRequest) -> Result<Recalled
         notes.push(format!("{} more matched, but did not fit in maxTokens or in one reply.", count - matches.len()));
     }
     touch(&matches.iter().map(|found| found.memory.id.clone()).collect::<Vec<_>>());
-    Ok(Recalled { memories: matches.into_iter().map(Match::hit).collect(), model, note: joined(notes) })
+    let hits = matches.into_iter().map(Match::hit);
+    let memories = hits.map(|hit| Hit { parts: hit.parts.filter(|_| request.explain == Some(true)), ..hit }).collect();
+    Ok(Recalled { memories, model, note: joined(notes) })
 }
 
 pub(crate) fn find(search: &Search) -> Result<Found> {
@@ -106,7 +109,13 @@ pub(crate) fn find(search: &Search) -> Result<Found> {
         let Some(memory) = MEMORIES.get(&candidate.place.id())?.filter(|memory| search.admits(memory)) else {
             continue;
         };
-        matches.push(Match { score: scales.score(&candidate, &memory), why: evidence.reasons(&candidate), memory });
+        let score = scales.score(&candidate, &memory);
+        matches.push(Match {
+            score,
+            why: evidence.reasons(&candidate),
+            parts: evidence.parts(&candidate, score),
+            memory,
+        });
         if matches.len() == search.limit as usize + SPARE {
             break;
         }
@@ -160,7 +169,7 @@ impl Match {
     fn hit(self) -> Hit {
         let state = self.memory.state();
         let Memory { id, value, key, query, tags, at, tier, links, author, near_duplicate_of, .. } = self.memory;
-        let (score, why) = (rounded(self.score), self.why);
-        Hit { id, value, score, why, key, query, tags, at, tier, state, links, author, near_duplicate_of }
+        let (score, why, parts) = (rounded(self.score), self.why, Some(self.parts));
+        Hit { id, value, score, why, parts, key, query, tags, at, tier, state, links, author, near_duplicate_of }
     }
 }

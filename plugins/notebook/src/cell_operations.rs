@@ -1,6 +1,6 @@
 //! The `cell` interface.
 
-use crate::cell::Cell;
+use crate::cell::{self, Cell};
 use crate::cell_api::{self, Change, Guest, Kind, NewCell, Output, RunRequest};
 use crate::dependencies::Dependencies;
 use crate::notebook::Notebook;
@@ -31,6 +31,10 @@ impl Guest for Plugin {
         let mut notebook = Notebook::load(&request.notebook_id)?;
         let position = notebook.position(&request.cell_id)?;
         let old = &notebook.cells[position];
+        if request.expected_content.is_some_and(|expected| cell::clean(&expected) != old.content) {
+            let name = old.name();
+            return Err(Error::conflict(format!("Cell {name} has changed since you read it. Read it again.")));
+        }
         let content = request.content.as_ref().unwrap_or(&old.content);
         let new = Cell::new(old.kind, content, request.filename.as_deref().or(old.filename.as_deref()))?;
         if new.filename != old.filename {

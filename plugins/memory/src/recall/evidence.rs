@@ -2,7 +2,7 @@
 //! rank or a share of the best hit's, so it means the same for every query.
 
 use super::cues::{Cues, Kind};
-use crate::api::Reasons;
+use crate::api::{Reasons, ScoreParts};
 use crate::memory::Place;
 use crate::{settings, words};
 use std::collections::{BTreeMap, BTreeSet};
@@ -130,6 +130,18 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    /// What it would have with no other memory in its session is its own, and the rest is lent.
+    pub(super) fn parts(&self, candidate: &Candidate, score: f64) -> ScoreParts {
+        let own = self.signs(candidate.place);
+        let (date, timely) = (DATE * self.strength(own, Kind::Date), self.timeliness(own));
+        let words = timely * WORDS * (self.covered(own.cues) + TIE_BREAK * own.bm25);
+        let (meaning, links) = (timely * MEANING * own.meaning, timely * LINK * self.strength(own, Kind::Link));
+        let alone = words + meaning + date + links;
+        let part = |evidence: f64| super::rounded(score * evidence / candidate.total.max(alone));
+        let neighbours = part((candidate.total - alone).max(0.0));
+        ScoreParts { words: part(words), meaning: part(meaning), neighbours, date: part(date), links: part(links) }
+    }
+
     fn weigh(&self, place: Place) -> Candidate {
         let (own, session) = (self.signs(place), self.threads.get(&place.thread).copied().unwrap_or_default());
         // Each word counts once, where it is nearest.
@@ -143,15 +155,21 @@ impl<'a> Evidence<'a> {
         let meaning = (1.0 - MEANING_OF_NEARBY - MEANING_OF_SESSION) * own.meaning
             + MEANING_OF_NEARBY * near_meaning
             + MEANING_OF_SESSION * session.meaning;
-        let strength = |kind| self.cues.strongest(own.cues, kind).map_or(0.0, |cue| cue.strength);
-        let date = strength(Kind::Date);
-        let timely = if self.cues.has_date() { OFF_DATE + (1.0 - OFF_DATE) * date } else { 1.0 };
+        let (date, timely) = (self.strength(own, Kind::Date), self.timeliness(own));
         let words = timely * WORDS * (words + TIE_BREAK * own.bm25);
         Candidate {
             place,
             words,
-            total: words + timely * (MEANING * meaning + LINK * strength(Kind::Link)) + DATE * date,
+            total: words + timely * (MEANING * meaning + LINK * self.strength(own, Kind::Link)) + DATE * date,
         }
+    }
+
+    fn strength(&self, signs: Signs, kind: Kind) -> f64 {
+        self.cues.strongest(signs.cues, kind).map_or(0.0, |cue| cue.strength)
+    }
+
+    fn timeliness(&self, signs: Signs) -> f64 {
+        if self.cues.has_date() { OFF_DATE + (1.0 - OFF_DATE) * self.strength(signs, Kind::Date) } else { 1.0 }
     }
 
     fn signs(&self, place: Place) -> Signs {
