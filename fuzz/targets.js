@@ -56,13 +56,15 @@ export const programs = {
       '{"twice":{"tag":"some","val":null},"outcome":{"tag":"ok","val":[null,1]},"marks":{"writeAll":true},"bytes":[1]}',
     ],
     git_patch: ["a1 b1\n:100644 100644 c d R90\0f\0g\0\0index c..d 100644\n@@ -1 +1 @@\n-a\n+b\n\\ No newline\na2 b2\n"],
+    git_path: ['"a\\303\\251\\t\\"b"', "é\\x5c"],
     sandbox_path: ["/project/docs/\0/project//docs/./a.md", "/workspace/../host\0/host"],
   },
   edges: {
     stdio_outline: ['{"jsonrpc":"2.0","method":"tools/call","params":{"id":1,"a":["}\\"",{}]},"id":"7"}'],
-    jsonc: ['{\r\n  // a\r\n  "s": { "w": [1,], /* , */ "x": null, },\r\n}\0s\0w', '{"a":[{"b":1}]} // c\0a\x001', "\0a\0b"],
+    jsonc: ['{\r\n  // a\r\n  "s": { "w": [1,], /* , */ "x": null, },\r\n}\0s\0w', '{"a":[{"b":1}]} // c\0a\x001', "\0a\0b", '{"a":{"b":1,\n"c":2 // c\n,"b":3}}\0a\0b', '{"a":{\n"c":1, // c\n"b":2\n,\n"d":3}}\0a\0b', '{"a":{"c":1 // c\r},"e":null}\0e\0b'],
     oci_reference: [`[::1]:5000/team/my--tools_2.x:1.0.0-rc.1@sha256:${"a".repeat(64)}`, "index.docker.io/a/b"],
     chat_stream: ['\ufeff: hi\r\ndata: {"a":\r\ndata: "é"}\r\n\r\nerror: x\n{"error":1}\ndata: [DONE]\n', ' {\n"choices":[]}'],
+    long_text: ["a😀天é😀😀😀天天天éé😀"],
   },
   store: {
     search_terms: ['Caching "CAFÉS" OR x* 用Redis缓存 ｶﾞｽ हिन्दी'],

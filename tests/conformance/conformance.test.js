@@ -15,7 +15,7 @@ const unused = new Set(excuses);
 // The counts keep a suite that stops early, or skips more than it did, from passing.
 for (const [revision, passes] of [
   [OLD, 41],
-  [NEW, 101],
+  [NEW, 104],
 ]) {
   test(`revision ${revision}`, { timeout: 600_000 }, async (t) => {
     const counts = { passed: 0, skipped: 0, "not applicable": 0 };

@@ -1,5 +1,6 @@
 //! What must hold for any input, tried on the real binary with random ones.
 
+mod framing;
 mod hub;
 mod ledger;
 #[cfg(unix)]

@@ -10,6 +10,8 @@ mod digest;
 mod jsonc;
 #[path = "../../../host/server/src/stdio/outline.rs"]
 mod outline;
+#[path = "../../../host/cli/src/commands/board/capture/pieces.rs"]
+mod pieces;
 #[path = "../../../host/distribution/src/oci/reference.rs"]
 mod reference;
 #[path = "../../../host/chat/src/stream.rs"]
@@ -22,7 +24,7 @@ use self::jsonc::Jsonc;
 use self::outline::{Envelope, Outline};
 use self::reference::Reference;
 
-witmoot_fuzz::targets! { stdio_outline => outline, jsonc => jsonc, oci_reference => reference, chat_stream => stream }
+witmoot_fuzz::targets! { stdio_outline => outline, jsonc => jsonc, oci_reference => reference, chat_stream => stream, long_text => long_text }
 
 /// Stands in for rmcp's.
 mod model {
@@ -59,8 +61,12 @@ fn jsonc(bytes: &[u8]) {
     let [text, first, second] = texts(bytes);
     let Ok(mut file) = Jsonc::parse(&text) else { return };
     let (path, mut expected, new) = ([&*first, &*second], file.get(&[]).clone(), json!({"args": ["a"], "n": 1}));
-    let parent = file.get(&path[..1]);
-    if !parent.is_object() && !parent.is_null() {
+    let parent = file.get(&path[..1]).clone();
+    if let Some(items) = expected[&first].as_array_mut().filter(|items| items.first().is_some_and(|it| !it.is_null())) {
+        items.remove(0);
+        file.remove(&[&first, "0"]).unwrap();
+        return assert_eq!(file.get(&[]), &expected);
+    } else if !parent.is_object() && !parent.is_null() {
         return drop((file.set(&path, &new), file.remove(&path)));
     }
     if !file.get(&path).is_null() {
@@ -98,4 +104,22 @@ fn stream(bytes: &[u8]) {
         Some([chunks, stream.finish()].concat())
     };
     assert_eq!(read(piece_size(bytes)), read(usize::MAX));
+}
+
+/// A long file reads the same in each encoding, wherever in the input its first piece ends.
+fn long_text(bytes: &[u8]) {
+    const PIECE_BYTES: usize = 256 << 10;
+    let [end] = texts(bytes);
+    let before = PIECE_BYTES - 2 * piece_size(bytes);
+    let utf16 = |unit: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        [unit(b'['.into()).repeat(before / 2), end.encode_utf16().flat_map(unit).collect()].concat()
+    };
+    let utf8 = [&b"[".repeat(before), bytes].concat();
+    for (file, padding) in
+        [(utf8, before), (utf16(u16::to_le_bytes), before / 2), (utf16(u16::to_be_bytes), before / 2)]
+    {
+        let mut pieces = pieces::Pieces::new(&file[..]);
+        let (first, second) = (pieces.read().unwrap(), pieces.read().unwrap());
+        assert_eq!((first.0 + &second.0)[padding..], end);
+    }
 }

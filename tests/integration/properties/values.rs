@@ -21,12 +21,12 @@ fn unsigned() -> impl Strategy<Value = u64> {
 }
 
 /// Its shortest spelling, which for an `f32` is not that of the same `f64`.
-fn float(number: impl std::fmt::LowerExp) -> Value {
-    match format!("{number:e}").as_str() {
-        "inf" => json!("Infinity"),
-        "-inf" => json!("-Infinity"),
-        "NaN" => json!("NaN"),
-        digits => json!(digits.parse::<f64>().unwrap()),
+fn float(number: impl Into<f64> + serde::Serialize + Copy) -> Value {
+    match number.into() {
+        f64::INFINITY => json!("Infinity"),
+        f64::NEG_INFINITY => json!("-Infinity"),
+        wide if wide.is_nan() => json!("NaN"),
+        _ => serde_json::from_str(&serde_json::to_string(&number).unwrap()).unwrap(),
     }
 }
 

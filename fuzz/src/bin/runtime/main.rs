@@ -11,13 +11,14 @@ mod stand_ins;
 use std::path::{Component, Path};
 use std::sync::LazyLock;
 
+use serde_json::Value;
 use witmoot_catalog::{Description, Manifest};
 use witmoot_fuzz::texts;
 
 use self::capability::wit::git::LineKind;
 use self::stand_ins::{Failure, Limits, capability, component, failure, limits};
 
-witmoot_fuzz::targets! { arguments => arguments, git_patch => git::patches, sandbox_path => sandbox::paths }
+witmoot_fuzz::targets! { arguments => arguments, git_patch => git::patches, git_path => git::paths, sandbox_path => sandbox::paths }
 
 /// Arguments that were read can be written, and then read back as the same values.
 fn arguments(bytes: &[u8]) {
@@ -37,20 +38,46 @@ fn arguments(bytes: &[u8]) {
         // As text, since NaN is not equal to itself.
         assert_eq!(format!("{:?}", convert::arguments(function, &written).unwrap()), format!("{values:?}"));
     }
+
+    // What a person approves means what was asked, and has one spelling.
+    let canonical = convert::canonical(function, &values, &limits).unwrap();
+    let again = convert::arguments(function, &canonical).unwrap();
+    assert_eq!(convert::canonical(function, &again, &limits).unwrap(), canonical);
+    let meaning = |values| serde_json::from_str(&convert::imported_call(function, values, &limits).unwrap()).ok();
+    assert_eq!(meaning(&again).map(with_floats), meaning(&values).map(with_floats));
+}
+
+fn with_floats(value: Value) -> Value {
+    match value {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Array(items) => items.into_iter().map(with_floats).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, field)| (name, with_floats(field))).collect(),
+        other => other,
+    }
 }
 
 #[path = "../../../../host/runtime/src/capability/git"]
 mod git {
     mod patch;
+    mod paths;
 
     use super::*;
 
-    fn spell_path(bytes: &[u8]) -> String {
-        bytes.escape_ascii().to_string()
-    }
-
     fn unreadable(command: &str) -> Failure {
         Failure::new(failure::code::FAILED, command)
+    }
+
+    /// A path that is quoted as git does reads back, and no two paths have one spelling.
+    pub(super) fn paths(bytes: &[u8]) {
+        let quote = |byte: &u8| match byte {
+            b'"' | b'\\' | b'\t' | b'\n' | b'\r' => byte.escape_ascii().to_string(),
+            b' '..=b'~' => char::from(*byte).into(),
+            _ => format!("\\{byte:03o}"),
+        };
+        assert_eq!(paths::unquote(&format!("\"{}\"", bytes.iter().map(quote).collect::<String>())), bytes);
+        paths::unquote(&String::from_utf8_lossy(bytes));
+        let spelt = paths::spell_path(bytes);
+        assert!(spelt.as_bytes() == bytes || paths::spell_path(spelt.as_bytes()) != spelt);
     }
 
     /// Whatever a file holds, each of its lines is read as a line of that file, and of no other.
