@@ -32,11 +32,15 @@ function build() {
   // Naming the platform keeps the flags away from build scripts.
   const platform = /^host: (.*)$/m.exec(execFileSync("rustc", ["-vV"], { encoding: "utf8" }))[1];
   const flags = ["-Cpasses=sancov-module", ...COVERAGE.map((flag) => `-Cllvm-args=-sanitizer-coverage-${flag}`)];
-  execFileSync("cargo", ["build", "--locked", "--features", "libfuzzer", "--target", platform, "--target-dir", folder], {
-    cwd: fileURLToPath(new URL(".", import.meta.url)),
-    env: { ...process.env, RUSTFLAGS: flags.join(" ") },
-    stdio: "inherit",
-  });
+  execFileSync(
+    "cargo",
+    ["build", "--locked", "--features", "libfuzzer", "--target", platform, "--target-dir", folder],
+    {
+      cwd: fileURLToPath(new URL(".", import.meta.url)),
+      env: { ...process.env, RUSTFLAGS: flags.join(" ") },
+      stdio: "inherit",
+    },
+  );
   return join(folder, platform, "debug");
 }
 
@@ -45,10 +49,14 @@ async function fuzz({ name, program, seeds }) {
   mkdirSync(corpus, { recursive: true });
   seeds.forEach((seed, place) => writeFileSync(join(corpus, `seed-${place}`), seed));
   const limits = [`-max_total_time=${seconds}`, "-max_len=4096", "-timeout=120", "-rss_limit_mb=1024"];
-  const child = spawn(join(binaries, program), [corpus, ...limits, "-print_final_stats=1", `-artifact_prefix=${corpus}.`], {
-    env: { ...process.env, FUZZ_TARGET: name },
-    stdio: ["ignore", "ignore", openSync(log, "w")],
-  });
+  const child = spawn(
+    join(binaries, program),
+    [corpus, ...limits, "-print_final_stats=1", `-artifact_prefix=${corpus}.`],
+    {
+      env: { ...process.env, FUZZ_TARGET: name },
+      stdio: ["ignore", "ignore", openSync(log, "w")],
+    },
+  );
   const [status] = await once(child, "exit");
   const last = (pattern) => Number([...readFileSync(log, "utf8").matchAll(pattern)].at(-1)?.[1]);
   const outcome = status === 0 ? "ok" : `see ${log}`;

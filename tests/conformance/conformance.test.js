@@ -42,7 +42,8 @@ test("nothing is listed as not applicable without need", () => assert.deepEqual(
 function excuseFor(scenario, id) {
   // Every scenario also checks the messages that it saw against the schema.
   if (id === "wire-schema-valid") return undefined;
-  const covers = (name) => (name.endsWith("*") ? scenario.startsWith(name.slice(0, -1)) : [scenario, `${scenario}/${id}`].includes(name));
+  const covers = (name) =>
+    name.endsWith("*") ? scenario.startsWith(name.slice(0, -1)) : [scenario, `${scenario}/${id}`].includes(name);
   return excuses.find(covers);
 }
 
@@ -52,6 +53,9 @@ async function checks(home, revision) {
   await home.spawn(args, { program: process.execPath, stdio: ["ignore", "ignore", "ignore"] }).exited;
   return readdirSync(results).flatMap((folder) => {
     const scenario = /^server-(.*)-\d{4}-\d\d-\d\dT/.exec(folder)[1];
-    return JSON.parse(readFileSync(join(results, folder, "checks.json"), "utf8")).map((check) => ({ ...check, scenario }));
+    return JSON.parse(readFileSync(join(results, folder, "checks.json"), "utf8")).map((check) => ({
+      ...check,
+      scenario,
+    }));
   });
 }

@@ -21,6 +21,9 @@ export const notApplicable = {
   "gets one of the suite's fixture prompts": ["input-required-result-non-tool-request", "prompts-get-*"],
   "reads one of the suite's fixture resources": ["resources-read-*", "resources-templates-read"],
   "completes a fixture prompt's argument, and Witmoot does not declare `completions`": ["completion-complete"],
-  "watches a fixture resource, and Witmoot does not declare `subscribe`": ["resources-subscribe", "resources-unsubscribe"],
+  "watches a fixture resource, and Witmoot does not declare `subscribe`": [
+    "resources-subscribe",
+    "resources-unsubscribe",
+  ],
   "is of the optional tasks extension, which Witmoot does not declare": ["tasks-*"],
 };

@@ -35,9 +35,12 @@ test("cursors miss nothing that is written after the clock went back", async (t)
     const { id: problemId } = await tb.hub.problem.create({ title: "Before" });
     const { createdAt: since } = await tb.hub.channel.post({ problemId, content: "Before" });
     return { problemId, since, cursor: (await tb.hub.workspace.digest()).cursor };`);
-  const post = (content) => client.evaluate(`tb.hub.channel.post({ problemId: "${problemId}", content: "${content}" })`);
+  const post = (content) =>
+    client.evaluate(`tb.hub.channel.post({ problemId: "${problemId}", content: "${content}" })`);
   const read = async (from) =>
-    (await client.evaluate(`tb.hub.channel.read(${JSON.stringify({ problemId, ...from })})`)).messages.map(({ content }) => content);
+    (await client.evaluate(`tb.hub.channel.read(${JSON.stringify({ problemId, ...from })})`)).messages.map(
+      ({ content }) => content,
+    );
 
   // Stamps bridge up to an hour. Numbers and cursors bridge anything.
   shift("-30m");
@@ -47,13 +50,18 @@ test("cursors miss nothing that is written after the clock went back", async (t)
   await post("Much earlier");
   assert.deepEqual(await read({ start: 2 }), ["Earlier", "Much earlier"]);
   const { events } = await client.evaluate(`tb.hub.wait({ after: ${JSON.stringify(cursor)}, timeoutMs: 0 })`);
-  assert.deepEqual(events.map(({ type }) => type), ["message_posted", "message_posted"]);
+  assert.deepEqual(
+    events.map(({ type }) => type),
+    ["message_posted", "message_posted"],
+  );
 });
 
 test("timers and the time limit do not wait for the clock to catch up", async (t) => {
   const { shift, client, diary } = await withClock(t, { time: "3s" });
-  const [slept, spun] = ["const start = Date.now(); while (Date.now() >= start) await new Promise((wake) => setTimeout(wake, 20)); 'woke'", "for (;;);"]
-    .map((code) => client.execute(`await tb.vars.set("started", 1); ${code}`));
+  const [slept, spun] = [
+    "const start = Date.now(); while (Date.now() >= start) await new Promise((wake) => setTimeout(wake, 20)); 'woke'",
+    "for (;;);",
+  ].map((code) => client.execute(`await tb.vars.set("started", 1); ${code}`));
   // Again and again, so that each run sees it happen.
   let days = 0;
   const shifting = setInterval(() => shift(`-${++days}d`), 50);

@@ -53,7 +53,10 @@ test("a corrupt compile cache is made anew", async (t) => {
   // The quick form spares the script engine, which is slow to compile.
   const count = (number) =>
     sized(["call", "vars.set", `{"name": "n", "value": ${number}}`], ["exec", "-e", `tb.vars.set("n", ${number})`]);
-  const compiled = () => readdirSync(cache).filter((name) => name.endsWith(".cwasm")).map((name) => join(cache, name));
+  const compiled = () =>
+    readdirSync(cache)
+      .filter((name) => name.endsWith(".cwasm"))
+      .map((name) => join(cache, name));
   await home.run(...count(0));
   assert.ok(compiled().length > 0);
 
@@ -62,7 +65,10 @@ test("a corrupt compile cache is made anew", async (t) => {
     for (const [file, bytes] of damaged) writeFileSync(file, bytes);
     const { status, said } = await attempt(home, count(number + 1));
     assert.equal(status, 0, `${what}: ${said}`);
-    assert.ok(damaged.every(([file, bytes]) => !bytes.equals(readFileSync(file))), `a file ${what} was kept`);
+    assert.ok(
+      damaged.every(([file, bytes]) => !bytes.equals(readFileSync(file))),
+      `a file ${what} was kept`,
+    );
   }
 
   rmSync(cache, { recursive: true });

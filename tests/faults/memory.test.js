@@ -25,7 +25,7 @@ for (const transport of ["stdio", "http"]) {
   test(`${RUNS} runs leave memory flat (${transport})`, async (t) => {
     const client = await connect(new Home(t), { transport });
     const [sizes, tenth] = [[], RUNS / 10];
-    for (let run = 0; run < RUNS; ) {
+    for (let run = 0; run < RUNS;) {
       const end = run + tenth;
       const worker = async () => {
         while (run < end) {

@@ -66,7 +66,11 @@ test(`a line of ${MESSAGE_MIB} MiB on stdio is answered, and is not kept`, async
 
 test("a request that declares 1 GiB is refused before its body", async (t) => {
   const { server } = await connect(new Home(t), { transport: "http" });
-  const headers = { accept: "application/json, text/event-stream", "content-type": "application/json", "content-length": HUGE_BYTES };
+  const headers = {
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+    "content-length": HUGE_BYTES,
+  };
   assert.equal((await http(server, "/mcp", { method: "POST", headers, body: "{" })).status, 413);
 });
 
@@ -109,7 +113,9 @@ test("each plugin refuses a text past its limit, briefly, and writes nothing", a
     "vars.set(text, 1)",
     "files.read({ path: text })",
   ]) {
-    const { code, message } = await client.evaluate(`const text = "word ".repeat(700_000); tb.${call}.catch(({ code, message }) => ({ code, message }))`);
+    const { code, message } = await client.evaluate(
+      `const text = "word ".repeat(700_000); tb.${call}.catch(({ code, message }) => ({ code, message }))`,
+    );
     assert.match(`${code}: ${message}`, /^(invalid-argument|limit): .*\d.*(bytes|characters|iB)/, call);
     assert.ok(message.length < 1000, call);
   }

@@ -74,8 +74,16 @@ export class Diary {
   async check() {
     const stored = await this.stored();
     const names = new Set(stored);
-    assert.deepEqual([...this.acknowledged].filter((name) => !names.has(name)), [], "lost");
-    assert.deepEqual([...this.refused].filter((name) => names.has(name)), [], "stored, though refused");
+    assert.deepEqual(
+      [...this.acknowledged].filter((name) => !names.has(name)),
+      [],
+      "lost",
+    );
+    assert.deepEqual(
+      [...this.refused].filter((name) => names.has(name)),
+      [],
+      "stored, though refused",
+    );
     assert.ok([...names].flatMap((name) => [name, name]).join() === stored.join(), "a pair is torn");
     const { status, said } = await attempt(this.home, ["verify"]);
     assert.equal(status, 0, said);
