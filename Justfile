@@ -43,7 +43,19 @@ guests: (_setup "build")
 # Run every test
 test: guests (_setup "node") (_setup "test")
     cargo test {{ host }}
-    node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js tests/console/*.test.js
+    node --test --test-concurrency=1 --test-reporter=spec tests/mcp/*.test.js tests/console/*.test.js tests/faults/*.test.js
+
+# Run MCP's conformance suite against the server, for both current revisions
+conformance: build (_setup "conformance")
+    PATH={{ quote(tools / "node22/bin") }}:"$PATH" node --test --test-reporter=spec tests/conformance/conformance.test.js
+
+# Run the fault tests at full size: 200 kills, 100,000 runs
+faults: build (_setup "test")
+    FAULTS=full node --test --test-concurrency=1 --test-reporter=spec tests/faults/*.test.js
+
+# Fuzz the parsers, all at once: [SECONDS] [TARGET...]
+fuzz *arguments: (_setup "fuzz")
+    node fuzz/run.js "$@"
 
 # Unpack the archive, and use it where the sources cannot be seen
 test-dist: dist (_setup "test")
@@ -67,6 +79,7 @@ lint: build (_setup "lint") (_setup "node") (_setup "deny")
     cargo deny --frozen --workspace --manifest-path plugins/Cargo.toml check --config deny.toml licenses sources
     cargo fmt --all --check
     cargo fmt --all --check --manifest-path plugins/Cargo.toml
+    cargo fmt --check --manifest-path fuzz/Cargo.toml
     node_modules/.bin/prettier --check --log-level warn .
     node_modules/.bin/eslint --max-warnings 0
     node_modules/.bin/tsc
@@ -75,11 +88,13 @@ lint: build (_setup "lint") (_setup "node") (_setup "deny")
     if [ -z "${WASI_SDK:-}" ] && command -v clang-19 >/dev/null; then export {{ debian_clang }}; fi; \
     cargo clippy {{ guests }} {{ wasm }} --all-targets -- -D warnings
     cargo clippy {{ host }} --all-targets -- -D warnings
+    cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir {{ quote(target / "fuzz") }} -- -D warnings
 
 # Format the code, and fix what ESLint can
 fmt: (_setup "lint") (_setup "node")
     cargo fmt --all
     cargo fmt --all --manifest-path plugins/Cargo.toml
+    cargo fmt --manifest-path fuzz/Cargo.toml
     node_modules/.bin/prettier --write --log-level warn .
     node_modules/.bin/eslint --fix
 

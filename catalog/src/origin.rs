@@ -110,11 +110,11 @@ impl FromStr for Origins {
         if url::Url::parse(&base).is_ok_and(|url| url.as_str() != format!("{origin}/")) {
             return Err(invalid!("{text:?} is more than an origin; give only a scheme, a host and a port"));
         }
+        // One that is spelt `%2A` would be stored as `*`, and then be read as a wildcard.
+        let has_star = base.contains('*') || origin.name().is_some_and(|name| name.contains('*'));
         match base == text {
-            true if !text.contains('*') => Ok(Self::One(origin)),
-            false if !base.contains('*') && origin.name().is_some_and(|name| name.contains('.')) => {
-                Ok(Self::Below(origin))
-            }
+            true if !has_star => Ok(Self::One(origin)),
+            false if !has_star && origin.name().is_some_and(|name| name.contains('.')) => Ok(Self::Below(origin)),
             _ => Err(invalid!("{text:?} has a misplaced `*`; write it as in \"https://*.example.com\"")),
         }
     }
@@ -189,6 +189,8 @@ mod tests {
             "ftp://example.com",
             "https://*.com",
             "https://*",
+            "https://%2A.example.com",
+            "https://＊.example.com",
             "https://a.*.example.com",
             "https://*.*.example.com",
             "http://*.127.0.0.1",

@@ -184,9 +184,11 @@ fn another_projects_entry_in_the_users_file_stays() {
 #[test]
 fn a_file_that_cannot_be_read_is_left_as_it_is() {
     let witmoot = project();
-    let cases: [(&str, &str, &[u8], &str); 8] = [
+    let cases: [(&str, &str, &[u8], &str); 10] = [
         ("json", ".mcp.json", b"{\n\"mcpServers\": {", "line 2"),
         ("json", ".mcp.json", b"[]", "JSON object"),
+        ("json", ".mcp.json", b"{\"a\": [\n,]}", "line 2"),
+        ("json", ".mcp.json", b"\n\x0b", "line 2"),
         ("json", ".mcp.json", b"{} /* ", "never closed"),
         ("json", ".mcp.json", b"{\"mcpServers\": []}", "mcpServers is not an object"),
         ("json", ".mcp.json", b"{\"mcpServers\": {\"blackboard\": {\"url\": \"x\"}}}", "remote"),

@@ -44,7 +44,7 @@ impl Chunks {
 
     fn read_lines(&mut self, lines: &[u8]) -> Result<Vec<Value>, Setback> {
         let mut chunks = Vec::new();
-        for line in String::from_utf8_lossy(lines).trim_start_matches('\u{feff}').split(['\n', '\r']) {
+        for line in String::from_utf8_lossy(lines).split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}')) {
             match line.split_once(':').map(|(field, value)| (field, value.trim())) {
                 _ if self.is_done => break,
                 Some(("data", "[DONE]")) if self.data.is_empty() => self.is_done = true,

@@ -1,5 +1,6 @@
 //! Copying a store to one file, and back.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -95,7 +96,13 @@ impl Store {
 
 /// Checks a private copy, so that the backup is neither touched nor swapped after the check.
 fn stage(backup: &Path, staged: &Path) -> Result<(Sqlite, Report)> {
-    let copy = || std::io::copy(&mut std::fs::File::open(backup)?, &mut std::fs::File::create(staged)?);
+    const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
+    let copy = || {
+        let (mut from, mut to) = (std::fs::File::open(backup)?, std::fs::File::create(staged)?);
+        std::io::copy(&mut from.by_ref().take(SQLITE_HEADER.len() as u64), &mut to)?;
+        // Any other file is refused below, and may be huge.
+        if std::fs::read(staged)? == SQLITE_HEADER { std::io::copy(&mut from, &mut to) } else { Ok(0) }
+    };
     copy().map_err(at(backup))?;
     let refuse =
         |why: &str| Error::Invalid(format!("{} cannot be restored, so nothing changed: {why}", backup.display()));

@@ -28,7 +28,11 @@ pub enum Error {
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, SystemIoFailure};
+        let detail = error.sqlite_error().map(|error| error.extended_code.get());
         let advice = match error.sqlite_error_code() {
+            _ if detail == Some(rusqlite::ffi::SQLITE_IOERR_SHMSIZE) => {
+                "; there is no space left for its log's index, so free some disk space"
+            }
             Some(DatabaseBusy) => return Self::Busy,
             Some(DiskFull) => "; free some disk space",
             Some(SystemIoFailure) => "; check the disk that the store is on, and its free space",

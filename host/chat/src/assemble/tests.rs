@@ -43,6 +43,7 @@ fn text_survives_any_framing() {
         body.replace("\n\n", "\n").replace("data: ", "data:"),
         format!("\u{feff}: keep-alive\n\nevent: message\nid: 1\n{}", body.replace("[{", "\ndata: [{")),
         body.replace("\n\ndata: [DONE]\n\n", ""),
+        body.replace("data: ", "\u{feff}data: "),
     ] {
         let reply = read(&body).unwrap();
         assert_eq!((&*reply.reasoning, &*reply.content), ("想", "记住 🦀"), "{body}");

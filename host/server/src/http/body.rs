@@ -18,6 +18,9 @@ pub(super) async fn read_body(
     // Clients that are still sending when the connection closes report a reset, not our reason, so the rest of a body
     // that is too large is read and thrown away, up to a point.
     const MAX_DISCARDED_BYTES: usize = 256 * 1024 * 1024;
+    if body.size_hint().lower() > limit.bytes.saturating_add(MAX_DISCARDED_BYTES) as u64 {
+        return Err((StatusCode::PAYLOAD_TOO_LARGE, limit.refusal()));
+    }
     let (mut bytes, mut size) = (Vec::new(), 0usize);
     let stalled = |_| (StatusCode::REQUEST_TIMEOUT, format!("no more of the request came for {patience:?}"));
     while size.saturating_sub(limit.bytes) < MAX_DISCARDED_BYTES

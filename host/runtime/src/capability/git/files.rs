@@ -1,7 +1,8 @@
 //! The history of one file, and of one of its lines.
 
 use super::objects::Objects;
-use super::{check_count, invalid, is_id, not_found, spell_path, unreadable};
+use super::paths::{spell_path, unquote};
+use super::{check_count, invalid, is_id, not_found, unreadable};
 use crate::Failure;
 use crate::capability::wit::git::{Origin, Touch};
 use crate::failure::excerpt;
@@ -69,20 +70,4 @@ fn check_path(path: &str) -> Result<(), Failure> {
         return Err(invalid(format!("{:?} is not the path of a file inside the repository", excerpt(path, 200))));
     }
     Ok(())
-}
-
-/// Git writes an unusual path as a string of C.
-fn unquote(text: &str) -> Vec<u8> {
-    let Some(quoted) = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else { return text.into() };
-    let (mut bytes, mut path) = (quoted.bytes(), Vec::new());
-    while let Some(byte) = bytes.next() {
-        path.push(match (byte == b'\\').then(|| bytes.next()).flatten() {
-            None => byte,
-            Some(first @ b'0'..=b'3') => {
-                bytes.by_ref().take(2).fold(first - b'0', |sum, digit| (sum << 3) | (digit & 7))
-            }
-            Some(letter) => b"abtnvfr".iter().position(|it| *it == letter).map_or(letter, |index| index as u8 + 7),
-        });
-    }
-    path
 }

@@ -8,6 +8,7 @@ mod files;
 mod notes;
 mod objects;
 mod patch;
+mod paths;
 mod program;
 mod repository;
 
@@ -129,14 +130,4 @@ fn unreadable(command: &str) -> Failure {
         code::FAILED,
         format!("what `git {command}` printed cannot be read; check the repository with `git fsck`"),
     )
-}
-
-/// Every path has one spelling, and no two share one.
-fn spell_path(bytes: &[u8]) -> String {
-    let mut path = String::new();
-    for chunk in bytes.utf8_chunks() {
-        path.push_str(&chunk.valid().replace('\\', r"\x5c"));
-        path.extend(chunk.invalid().iter().map(|byte| format!(r"\x{byte:02x}")));
-    }
-    path
 }

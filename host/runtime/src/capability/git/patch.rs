@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::{spell_path, unreadable};
+use super::paths::spell_path;
+use super::unreadable;
 use crate::Failure;
 use crate::capability::wit::git::{FileChange, Line, LineKind, Version};
 use crate::failure::code;

@@ -24,7 +24,8 @@ struct Member {
 impl Jsonc {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let plain = without_extras(text)?;
-        let value = if plain.trim().is_empty() { json!({}) } else { serde_json::from_str(&plain)? };
+        let is_blank = plain.bytes().all(|byte| b" \t\r\n".contains(&byte));
+        let value = if is_blank { json!({}) } else { serde_json::from_str(&plain)? };
         ensure!(value.is_object(), "it does not hold a JSON object");
         Ok(Self { text: text.into(), plain, value })
     }
@@ -90,7 +91,9 @@ impl Jsonc {
             (Some(comma), _) => self.splice(&[(comma..comma + 1, ""), (whole, "")]),
             (None, Some(comma)) => self.splice(&[(whole, ""), (comma..comma + 1, "")]),
             (None, None) => self.splice(&[(whole, "")]),
-        }
+        }?;
+        // An earlier member with the same key would now count.
+        if members[..place].iter().any(|member| member.name == *name) { self.remove(path) } else { Ok(()) }
     }
 
     /// The span of the deepest value on the path, and how many steps lead to it.
@@ -163,7 +166,7 @@ fn laid_out(value: &Value, indent: &str) -> String {
 
 fn without_extras(text: &str) -> Result<String> {
     let mut bytes = without_comments(text)?;
-    let (mut at, mut comma) = (0, None);
+    let (mut at, mut comma, mut previous) = (0, None, b'{');
     while let Some(&byte) = bytes.get(at) {
         match (byte, comma) {
             (b'}' | b']', Some(trailing)) => bytes[trailing] = b' ',
@@ -171,7 +174,8 @@ fn without_extras(text: &str) -> Result<String> {
             _ => {}
         }
         if !byte.is_ascii_whitespace() {
-            comma = (byte == b',').then_some(at);
+            comma = (byte == b',' && !matches!(previous, b'{' | b'[')).then_some(at);
+            previous = byte;
         }
         at += 1;
     }
@@ -202,4 +206,16 @@ fn string_end(bytes: &[u8], start: usize) -> usize {
         at += if bytes[at] == b'\\' { 2 } else { 1 };
     }
     at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_key_is_removed_whole() {
+        let mut file = Jsonc::parse(r#"{"env": {"A": 1, "B": 2, "A": 3}, "list": [1, 1]}"#).unwrap();
+        file.remove(&["env", "A"]).and_then(|()| file.remove(&["list", "0"])).unwrap();
+        assert_eq!(file.get(&[]), &json!({"env": {"B": 2}, "list": [1]}));
+    }
 }
