@@ -54,7 +54,9 @@ async function refusal(response: Response): Promise<ApiError> {
   const text = await response.text();
   const isJson = response.headers.get("content-type") === "application/json";
   const body: { error?: string; error_description?: string } = isJson ? JSON.parse(text) : {};
-  return new ApiError(body.error_description ?? (text || response.statusText), body.error ?? "failed", response.status);
+  // A person knows what they did, and needs neither the operation's name nor the code.
+  const cause = body.error_description?.replace(/^\S+ failed \([\w-]+\): /, "") ?? (text || response.statusText);
+  return new ApiError(cause, body.error ?? "failed", response.status);
 }
 
 export async function get<T>(address: string, signal?: AbortSignal): Promise<T> {

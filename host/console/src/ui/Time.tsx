@@ -21,7 +21,7 @@ function near(date: Date) {
   const offset = date.getTime() - Date.now();
   if (Math.abs(offset) < MINUTE) return offset > TICK_MS ? relative.format(1, "minute") : t.now;
   if (Math.abs(offset) < HOUR) return relative.format(Math.trunc(offset / MINUTE), "minute");
-  if (Math.abs(offset) < DAY) return relative.format(Math.trunc(offset / HOUR), "hour");
+  if (Math.abs(offset) < DAY) return relative.format(Math.round(offset / HOUR), "hour");
   return day.format(date);
 }
 

@@ -52,7 +52,12 @@ export function Canvas({ drawing, selected, onSelect, onEdit, progress, problems
       measured: STEP_SIZE,
       selected: step.id === selected,
       ariaLabel: `${KINDS[step.kind].name}: ${nameOfStep(step)}`,
-      data: { step, detail: agents || step.text || KINDS[step.kind].name, progress: progressOf(step.id), problem },
+      data: {
+        step,
+        detail: agents || step.text || step.code || KINDS[step.kind].name,
+        progress: progressOf(step.id),
+        problem,
+      },
     };
   });
 
