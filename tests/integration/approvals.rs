@@ -191,7 +191,7 @@ fn mistakes_are_named_and_change_no_rule() {
         let words: Vec<_> = ["approvals"].into_iter().chain(command.split(' ')).collect();
         assert_mentions(&witmoot.refused(&words), &[expected]);
     }
-    let rules = json!([{"pattern": "vars.set", "token": null, "lifetimeMs": 86_400_000}]);
+    let rules = json!([{"pattern": "vars.set", "token": null, "lifetimeMs": 86_400_000, "exceptImports": false}]);
     assert_eq!(witmoot.json(&["approvals", "rules", "--json"]), rules);
     assert_mentions(&witmoot.run(&["approvals", "require", "file.*"]).stderr, &["matches no operation"]);
 }

@@ -14,7 +14,7 @@ const SURVEY: &str = r#"
     return {
         vars: await tb.batch([{ op: "vars.list" }, { op: "knowledge.graph.stats" }]),
         one: await tried(K.entity.get({ type: "Concept", id: "one" })),
-        listed: await K.entity.list({ type: "Concept" }),
+        listed: await K.entity.list({ types: ["Concept"] }),
         found: await K.search({ query: "otter" }),
         shared: await K.shared.list({}),
         recalled: memories.map((memory) => memory.value),

@@ -22,6 +22,12 @@ pub(crate) struct Moment {
     shared: Mutex<HashMap<PathBuf, Arc<Past>>>,
 }
 
+impl Moment {
+    pub(crate) fn discard(&self) {
+        self.shared.lock().values().chain([&self.own]).for_each(|past| past.discard());
+    }
+}
+
 impl Host {
     /// From now on, every run sees the host's project as it was just after this entry, and may only read.
     pub fn go_back_to(&self, seq: u64) -> anyhow::Result<()> {

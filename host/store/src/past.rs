@@ -96,6 +96,14 @@ impl Past {
         Ok(())
     }
 
+    /// Deletes the copy now, although threads that are ending may still hold it.
+    pub fn discard(&self) {
+        self.copy.flush();
+        if let Err(error) = std::fs::remove_dir_all(self.scratch.path()) {
+            tracing::warn!("cannot delete {}: {error}", self.scratch.path().display());
+        }
+    }
+
     fn fill(&self, collection: &Collection, from: &Db, theirs: i64, spaces: &str) -> Result<()> {
         let mut copy = self.copy.backend.folder().expect("the copy was opened in a folder").connect()?;
         copy.forgo_durability()?;

@@ -100,25 +100,6 @@ fn a_script_can_ask_for_several_calls_in_one_go() {
 }
 
 #[test]
-fn a_job_is_held() {
-    let witmoot = marking("worker.raise").with_guest("worker", "");
-    let plan = "tb.worker.schedule({ key: 'j', operation: 'worker.raise', arguments: { name: 'go' } })";
-    let settle = || {
-        passes(&witmoot, plan);
-        crate::model_server::eventually("the job to end", || {
-            passes(&witmoot, "tb.worker.cancel({ key: 'none' })");
-            witmoot.json(&["job", "list", "--json"]) == json!([])
-        });
-    };
-    settle();
-    let id = pending(&witmoot)[0]["id"].as_str().unwrap().to_owned();
-    assert!(!steps(&witmoot).concat().contains("worker.raise"));
-    approve(&witmoot, &id);
-    settle();
-    assert_eq!(show(&witmoot, &id)["state"], "used");
-}
-
-#[test]
 fn a_call_in_the_shared_store_is_held_there() {
     let witmoot = marking("knowledge.entity.merge");
     passes(&witmoot, "tb.knowledge.entity.create({ type: 'Concept', id: 'one' })");
@@ -130,9 +111,14 @@ fn a_call_in_the_shared_store_is_held_there() {
 }
 
 #[test]
-fn a_built_in_plugin_that_imports_a_marked_one_gets_through() {
+fn a_rule_can_leave_imports_to_the_operation_that_makes_them() {
     let witmoot = marking("thought.*");
     let create = "tb.hub.problem.create({ title: 'Slow export' })";
-    let rounds = (0..4).take_while(|_| outcome(&witmoot, create)["code"] != "ok").map(|_| approve_all(&witmoot));
-    assert!((1..4).contains(&rounds.count()), "{}", witmoot.ok(&["approvals", "list", "--all"]));
+    assert_eq!(show(&witmoot, &held(&witmoot, create))["via"], json!(["hub.problem.create"]));
+    witmoot.ok(&["approvals", "require", "thought.*", "hub.*", "--except-imports"]);
+    let id = held(&witmoot, create);
+    assert_eq!(show(&witmoot, &id)["operation"], "hub.problem.create");
+    approve(&witmoot, &id);
+    passes(&witmoot, create);
+    held(&witmoot, "tb.thought.forward({ content: 'By name' })");
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use witmoot_runtime::{Approval, ApprovalRule, Approvals, Role, Verdict, matches_pattern};
+use witmoot_runtime::{Approval, ApprovalRule, Approvals, Marking, Role, Verdict, matches_pattern};
 
 use super::token::lifetime;
 use crate::site::{RunArgs, Site};
@@ -42,6 +42,9 @@ pub(crate) enum Command {
         /// How long a request waits, and then how long its decision stands
         #[arg(long, default_value = "24h", value_name = "TIME", value_parser = lifetime)]
         expires: Duration,
+        /// Hold only calls by name, and not those that another plugin makes through its imports
+        #[arg(long)]
+        except_imports: bool,
     },
     /// Take away rules that `require` made
     Lift(Rule),
@@ -89,9 +92,10 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
         Command::Show { id, json: false } => say(&describe(&approvals.get(&id)?))?,
         Command::Approve(decision) => decide(&approvals, Verdict::Approve, decision)?,
         Command::Deny(decision) => decide(&approvals, Verdict::Deny, decision)?,
-        Command::Require { rule, expires } => {
+        Command::Require { rule, expires, except_imports } => {
+            let marking = Marking { token: rule.token.as_deref(), lifetime: expires, except_imports };
             let operations = host.0.operation_names(&operator)?;
-            for rule in approvals.require(&rule.patterns, rule.token.as_deref(), expires)? {
+            for rule in approvals.require(&rule.patterns, marking)? {
                 let (pattern, whom) = (&rule.pattern, whom(&rule));
                 say(&format!("{pattern} now needs approval, for {whom} in every project"))?;
                 if !operations.iter().any(|name| matches_pattern(pattern, name)) {
@@ -157,9 +161,14 @@ fn list_rules(rules: &[ApprovalRule]) -> Result<()> {
     }
     let row = |rule: &ApprovalRule| {
         let lifetime = humantime::format_duration(Duration::from_millis(rule.lifetime_ms));
-        vec![rule.pattern.clone(), whom(rule), lifetime.to_string()]
+        vec![
+            rule.pattern.clone(),
+            whom(rule),
+            lifetime.to_string(),
+            if rule.except_imports { "pass" } else { "held" }.into(),
+        ]
     };
-    let heading = ["OPERATIONS", "FOR", "EXPIRES"].map(String::from).to_vec();
+    let heading = ["OPERATIONS", "FOR", "EXPIRES", "IMPORTS"].map(String::from).to_vec();
     Ok(terminal::say_table(&[heading].into_iter().chain(rules.iter().map(row)).collect::<Vec<_>>())?)
 }
 

@@ -76,7 +76,7 @@ pub(crate) fn ask_for_all<'a>(
 ) -> Result<(), (usize, Failure)> {
     let (mut digests, mut awaited, mut first) = (Vec::new(), Vec::new(), None);
     for (index, (target, arguments)) in calls.enumerate() {
-        let answer = run.needs_approval(target.operation()).and_then(|lifetime_ms| {
+        let answer = run.needs_approval(target).and_then(|lifetime_ms| {
             let Some(lifetime_ms) = lifetime_ms else { return Ok(None) };
             let request = describe(run, from, target, arguments, lifetime_ms)?;
             let earlier = digests.iter().filter(|digest| *digest == request.digest()).count();

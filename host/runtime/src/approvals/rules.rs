@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use witmoot_catalog::Operation;
+use witmoot_catalog::Kind;
 use witmoot_store::{self as store, Collection, Records};
 
-use crate::plugin::{TOKENS, system};
+use crate::plugin::{TOKENS, Target, system};
 use crate::run::Run;
 use crate::{Caller, Failure, Token, matches_pattern};
 
@@ -26,6 +26,9 @@ pub struct ApprovalRule {
     pub token: Option<String>,
     /// How long a request waits, and then how long its decision stands.
     pub lifetime_ms: u64,
+    /// Whether it leaves alone what plugins import, as an allow-list does.
+    #[serde(default)]
+    pub except_imports: bool,
 }
 
 /// Each with the ids of the credentials that have had its token's name.
@@ -61,9 +64,10 @@ impl Rules {
     }
 
     /// The shortest lifetime of the rules that mark a call. A token's rule also binds whoever acts under its mandate.
-    fn lifetime(&self, caller: &Caller, operation: &str) -> Option<u64> {
+    fn lifetime(&self, caller: &Caller, target: &Target) -> Option<u64> {
         let binds = |(rule, credentials): &&(ApprovalRule, Vec<String>)| {
-            matches_pattern(&rule.pattern, operation)
+            matches_pattern(&rule.pattern, &target.operation().name)
+                && !(rule.except_imports && target.is_imported)
                 && (rule.token.is_none() || caller.rights().credentials.iter().any(|it| credentials.contains(&it.id)))
         };
         self.0.iter().filter(binds).map(|(rule, _)| rule.lifetime_ms).min()
@@ -72,20 +76,21 @@ impl Rules {
 
 impl Run {
     /// How long a request for this call would last, in milliseconds, if it needs a person.
-    pub(crate) fn needs_approval(&self, operation: &Operation) -> Result<Option<u64>, Failure> {
-        // Nobody can name these. They carry on what an operation that could be marked has begun.
-        if operation.is_internal || self.is_migration() {
+    pub(crate) fn needs_approval(&self, target: &Target) -> Result<Option<u64>, Failure> {
+        let operation = target.operation();
+        // Nobody can name an internal one. It carries on what an operation that could be marked has begun.
+        if operation.is_internal || self.is_migration() || operation.kind == Kind::Read && self.caller.oversees() {
             return Ok(None);
         }
         let now = self.elapsed();
         if now < FRESH_FOR {
-            return Ok(self.registry()?.approval_rules.lifetime(&self.caller, &operation.name));
+            return Ok(self.registry()?.approval_rules.lifetime(&self.caller, target));
         }
         let mut known = self.account.approval_rules.0.lock();
         let fresh = match known.take().filter(|(read_at, _)| now < *read_at + FRESH_FOR) {
             Some(fresh) => fresh,
             None => (now, self.host.registry()?.approval_rules.clone()),
         };
-        Ok(known.insert(fresh).1.lifetime(&self.caller, &operation.name))
+        Ok(known.insert(fresh).1.lifetime(&self.caller, target))
     }
 }

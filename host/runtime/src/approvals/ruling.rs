@@ -13,13 +13,21 @@ const MAX_RULES: usize = 1_000;
 const MAX_NAME_BYTES: usize = 250;
 const LIFETIMES: std::ops::RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_hours(30 * 24);
 
+/// The terms of new rules. [`ApprovalRule`] says what they mean.
+pub struct Marking<'a> {
+    pub token: Option<&'a str>,
+    pub lifetime: Duration,
+    pub except_imports: bool,
+}
+
 impl Approvals<'_> {
     pub fn rules(&self) -> Result<Vec<ApprovalRule>> {
         Ok(self.host.0.registry()?.approval_rules.all().cloned().collect())
     }
 
     /// Marks operations, for the bearers of a token or for all. Returns the rules as they were stored.
-    pub fn require(&self, patterns: &[String], token: Option<&str>, lifetime: Duration) -> Result<Vec<ApprovalRule>> {
+    pub fn require(&self, patterns: &[String], marking: Marking) -> Result<Vec<ApprovalRule>> {
+        let Marking { token, lifetime, except_imports } = marking;
         ensure!(LIFETIMES.contains(&lifetime), "a request must last from 1 second to 30 days");
         let system = self.host.plugins(self.operator);
         if let Some(name) = token {
@@ -32,8 +40,12 @@ impl Approvals<'_> {
         }
         let patterns = spelt_out(&*self.host.0.registry()?, patterns)?;
         let lifetime_ms = lifetime.as_millis() as u64;
-        let rule =
-            |pattern: &String| ApprovalRule { pattern: pattern.clone(), token: token.map(Into::into), lifetime_ms };
+        let rule = |pattern: &String| ApprovalRule {
+            pattern: pattern.clone(),
+            token: token.map(Into::into),
+            lifetime_ms,
+            except_imports,
+        };
         let rules: Vec<_> = patterns.iter().map(rule).collect();
         system.change("approvals.require", |registry| {
             let new = || rules.iter().filter(|rule| registry.approval_rules.all().all(|known| known != *rule));
