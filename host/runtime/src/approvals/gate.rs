@@ -13,7 +13,6 @@ use crate::plugin::Target;
 use crate::rights::now;
 use crate::run::Run;
 use crate::scope::Scope;
-use crate::secrets::Disclosed;
 use crate::{Failure, convert};
 
 const REQUIRED: &str = "approval-required";
@@ -144,9 +143,7 @@ fn describe(run: &Run, from: &Place, target: &Target, arguments: &[Val], lifetim
 
 /// Also those that no plugin has been given in this run: a caller may have one from elsewhere.
 fn without_secrets(run: &Run, arguments: String) -> String {
-    let (secrets, all) = (run.host.home.secrets(), Disclosed::default());
-    secrets.names().iter().flat_map(|name| secrets.get(name)).for_each(|secret| all.add(&secret));
-    all.mask_json(run.disclosed.mask_json(arguments))
+    run.host.known_secrets.now(&run.host.home.secrets()).mask_json(run.disclosed.mask_json(arguments))
 }
 
 /// What stands for a call, after `earlier` ones just like it have each had theirs. If nothing does, it asks.
