@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { agentRows } from "./agents.js";
 import { boardRows } from "./board.js";
 import { embeddingRows } from "./embedding.js";
+import { gateRows } from "./gate.js";
 import { hubRows } from "./hub.js";
 import { knowledgeRows } from "./knowledge.js";
 import { loadRows } from "./load.js";
@@ -14,7 +15,7 @@ import { kernelRows } from "./rows.js";
 import { scaleRows } from "./scale.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, replayRows, scaleRows].flat();
+const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, replayRows, gateRows, scaleRows].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

@@ -1,5 +1,6 @@
 //! Jobs, model providers and feeds, through the test plugin `worker`.
 
+mod approvals;
 mod chatting;
 mod feeds;
 mod hosts;

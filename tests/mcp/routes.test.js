@@ -48,6 +48,23 @@ const routes = [
   { route: "/api/upstreams", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] },
   { route: "/api/upstreams/{name}/{action}", path: "/api/upstreams/none/disable", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] },
   { path: "/api/execute", method: "POST", on: ["board"], statuses: [401, 401, 404, 403, 404] },
+  ...[
+    ["", 200],
+    ["/count", 200],
+    ["/history", 200],
+    ["/rules", 200],
+    ["/rules", 200, { patterns: ["shell.run"], expires: "1h" }],
+    ["/rules/lift", 200, { patterns: ["shell.run"] }],
+    ["/{id}", 404],
+    ["/{id}/approve", 404, {}],
+    ["/{id}/deny", 404, {}],
+  ].map(([rest, status, body]) => ({
+    route: `/api/approvals${rest}`,
+    method: body && "POST",
+    body,
+    on: ["serve"],
+    statuses: [401, 401, 403, 403, status],
+  })),
   { path: "/no/such/route", on: ["serve", "board"], statuses: [401, 401, 404, 403, 404] },
 ];
 

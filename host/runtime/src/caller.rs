@@ -26,6 +26,7 @@ pub struct Caller {
     /// Those of the callers whose mandates it acts under.
     borrowed: Vec<Credential>,
     pub(crate) deputy: Deputy,
+    is_in_console: bool,
 }
 
 /// How a plugin has set a caller apart, to act for one of the plugin's own.
@@ -64,7 +65,7 @@ impl Caller {
         label.map(|label| check_name("a context label", label)).transpose()?;
         let (sandbox, credential, allow, borrowed, deputy) = Default::default();
         let (identity, label) = (identity.to_owned(), label.map(str::to_owned));
-        Ok(Self { identity, label, role, sandbox, credential, allow, borrowed, deputy })
+        Ok(Self { identity, label, role, sandbox, credential, allow, borrowed, deputy, is_in_console: false })
     }
 
     /// A caller who has proved its identity.
@@ -99,6 +100,15 @@ impl Caller {
     /// Whoever chose their own role is shown what another would allow.
     pub(crate) fn sees_all(&self) -> bool {
         self.credential.is_none() && self.allow.is_empty()
+    }
+
+    /// For the person who decides requests for approval, whose own reads need none.
+    pub fn overseeing(self) -> Self {
+        Self { is_in_console: true, ..self }
+    }
+
+    pub(crate) fn oversees(&self) -> bool {
+        self.is_in_console && self.role == Role::Operator
     }
 
     pub fn credential(&self) -> Option<&Credential> {
@@ -183,7 +193,18 @@ impl Shared {
         sandbox.workspace.take_if(|ours| Some(&*ours) != workspace.as_ref());
         sandbox.project_root.take_if(|ours| Some(&*ours) != project_root.as_ref());
         let (sandbox, allow, borrowed) = (Arc::new(sandbox), Vec::new(), Vec::new());
-        Caller { identity, label, role: rights.role, sandbox, credential, allow, borrowed, deputy }.narrowed_to(rights)
+        Caller {
+            identity,
+            label,
+            role: rights.role,
+            sandbox,
+            credential,
+            allow,
+            borrowed,
+            deputy,
+            is_in_console: false,
+        }
+        .narrowed_to(rights)
     }
 }
 

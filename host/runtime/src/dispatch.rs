@@ -188,7 +188,7 @@ impl Admitted {
         let (operation, step) = (self.target.operation(), self.target.step());
         run.count_call()?;
         run.account.trace.note_call(&self.target);
-        let cleared = match run.needs_approval(operation)? {
+        let cleared = match run.needs_approval(&self.target)? {
             Some(lifetime) => Some(Box::pin(approvals::pass(run, from, scope.as_ref(), self.parts(), lifetime)).await?),
             None => None,
         };

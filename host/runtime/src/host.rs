@@ -252,6 +252,7 @@ impl Host {
         runtime.block_on(self.0.upstreams.close());
         runtime.shutdown_timeout(SHUTDOWN_GRACE);
         self.0.ranking.usage.save();
+        self.0.moment.get().into_iter().for_each(crate::past::Moment::discard);
         self.0.stores.close();
     }
 

@@ -44,6 +44,8 @@ pub(super) struct Linked {
 pub(crate) struct Target {
     pub(crate) plugin: Arc<Plugin>,
     pub(super) index: usize,
+    /// Whether it was reached through another plugin's import, and not by name.
+    pub(crate) is_imported: bool,
 }
 
 impl Plugin {
@@ -141,7 +143,7 @@ impl Target {
     pub(super) fn migration(plugin: &Plugin) -> Self {
         let mut plugin = plugin.clone();
         (plugin.grants.files, plugin.grants.command) = (None, false);
-        Self { index: plugin.description.operations.len(), plugin: Arc::new(plugin) }
+        Self { index: plugin.description.operations.len(), plugin: Arc::new(plugin), is_imported: false }
     }
 
     pub(crate) fn operation(&self) -> &Operation {

@@ -146,7 +146,11 @@ impl Registry {
         let plugin = self.plugin(plugin_name).transpose().map_err(|failure| failure.of(&name))?;
         let found = plugin.and_then(|plugin| {
             let index = plugin.description.operations.iter().position(|operation| operation.name == name);
-            Some(Target { index: index.or_else(|| plugin.description.find_foreign(&name))?, plugin })
+            Some(Target {
+                index: index.or_else(|| plugin.description.find_foreign(&name))?,
+                plugin,
+                is_imported: false,
+            })
         });
         found.ok_or_else(|| {
             let server = rest.split_once('.').map(|(server, _)| server).filter(|_| plugin_name == BRIDGE);
@@ -171,7 +175,7 @@ impl Registry {
         let index = plugin.description.provides(interface, &function.wit_name);
         let index = index.filter(|index| !plugin.description.operations[*index].is_internal);
         let index = index.ok_or_else(|| unmet(format!("`{provider}` does not export its `{}`", function.wit_name)))?;
-        Ok(Target { plugin, index })
+        Ok(Target { plugin, index, is_imported: true })
     }
 
     /// The operations of every plugin that can run.
@@ -204,7 +208,11 @@ impl Registry {
                     Ok(plugin) => {
                         let operations = &plugin.description.operations;
                         let indexes = (0..operations.len()).filter(|index| !operations[*index].is_internal);
-                        targets.extend(indexes.map(|index| Target { plugin: plugin.clone(), index }));
+                        targets.extend(indexes.map(|index| Target {
+                            plugin: plugin.clone(),
+                            index,
+                            is_imported: false,
+                        }));
                     }
                     Err(why) => tracing::warn!("{}", broken(&slot.record.name, &why)),
                 }

@@ -29,11 +29,12 @@ pub(super) fn script_routes() -> Router<Console> {
 
 async fn call(
     State(console): State<Console>,
-    Viewer { caller, project, .. }: Viewer,
+    viewer: Viewer,
     Path(operation): Path<String>,
     Sent(arguments): Sent<Box<RawValue>>,
 ) -> Result<Response, Problem> {
-    let called = console.host.call_for(project, caller, operation, Box::<str>::from(arguments).into()).await;
+    let caller = if viewer.is_operator() { viewer.caller.overseeing() } else { viewer.caller };
+    let called = console.host.call_for(viewer.project, caller, operation, Box::<str>::from(arguments).into()).await;
     Ok(([(CONTENT_TYPE, "application/json")], called.outcome?).into_response())
 }
 

@@ -1,5 +1,6 @@
 //! The web console's pages, and the routes that it calls.
 
+mod approvals;
 mod calls;
 mod catalog;
 mod extract;
@@ -43,6 +44,7 @@ pub(super) fn routes(host: &Host, listener: &Listener) -> Router {
     let is_board_only = listener.door.only.is_some();
     let for_the_board = [me::routes(), calls::routes()];
     let others = [
+        approvals::routes(),
         calls::script_routes(),
         catalog::routes(),
         integrity::routes(),
