@@ -8,6 +8,8 @@ export const listings = [
   paged("thought.session.list", `status: "active"`, `status: "completed"`, `tags: ["all"]`, `tags: ["tag0"]`),
   ["get", "branches", "query", "analyze", "export"].map((name) => `thought.session.${name}({ sessionId: last.sessionId })`),
   `thought.session.search({ query: "word" + n })`,
+  ["rows", "forks"].map((name) => within(`thought.graph.${name}`, "sessionId: last.sessionId")),
+  `thought.graph.locate({ thoughtId: last.thoughtId })`,
   `vars.get({ name: "round" })`,
   `vars.list({})`,
 
@@ -76,6 +78,7 @@ export const listings = [
 
   ["meeting", "studio", "workflow", "schedule"].map((kind) => [paged(`${kind}.list`), `${kind}.get({ ${kind}: last.${kind} })`]),
   within("meeting.transcript", "meeting: last.meeting"),
+  `meeting.consultations({ meeting: last.meeting })`,
   within("meeting.events", "id: last.meeting"),
   paged("workflow.run.list", "workflow: last.workflow"),
   `workflow.run.get({ runId: last.workflowRun })`,
