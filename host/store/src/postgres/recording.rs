@@ -67,7 +67,8 @@ impl Recordings for Postgres {
 
     fn prune_recordings(&self, horizon: i64, bytes: i64) -> Result<()> {
         let sql = "DELETE FROM witmoot.recordings WHERE store = $1 AND position < greatest(
-                   (SELECT position FROM witmoot.recordings WHERE store = $1 AND time >= $2 ORDER BY position LIMIT 1),
+                   coalesce((SELECT position FROM witmoot.recordings WHERE store = $1 AND time >= $2
+                   ORDER BY position LIMIT 1), 1::bigint << 62),
                    (SELECT position FROM witmoot.recordings WHERE store = $1 ORDER BY position DESC LIMIT 1) - $3 + 1)";
         self.has_recordings()?.then(|| self.write(sql, params![horizon, bytes]));
         Ok(())

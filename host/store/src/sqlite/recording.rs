@@ -44,7 +44,7 @@ impl Recordings for Sqlite {
 
     fn prune_recordings(&self, horizon: i64, bytes: i64) -> Result<()> {
         let sql = "DELETE FROM recordings WHERE position < max(
-                   (SELECT position FROM recordings WHERE time >= ? ORDER BY position LIMIT 1),
+                   coalesce((SELECT position FROM recordings WHERE time >= ? ORDER BY position LIMIT 1), 1 << 62),
                    (SELECT max(position) FROM recordings) - ? + 1)";
         self.run(sql, (horizon, bytes))
     }
