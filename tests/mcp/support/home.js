@@ -16,6 +16,7 @@ export class Home {
   /** `limits` are settings by name, such as `{ time: "2s" }`. */
   constructor(test, limits = {}) {
     this.folder = mkdtempSync(join(tmpdir(), "witmoot-mcp-"));
+    this.cwd = this.folder;
     this.env = {
       HOME: this.folder,
       WITMOOT_HOME: join(this.folder, "home"),
@@ -39,7 +40,7 @@ export class Home {
 
   /** The child's `exited` gives its exit code, or the signal that ended it. */
   spawn(args, { program = binary, env = {}, stdio = ["pipe", "pipe", "inherit"] } = {}) {
-    const child = spawn(program, args, { cwd: this.folder, env: { ...this.env, ...env }, stdio });
+    const child = spawn(program, args, { cwd: this.cwd, env: { ...this.env, ...env }, stdio });
     child.exited = once(child, "close").then(([code, signal]) => code ?? signal);
     this.#children.push(child);
     return child;
@@ -47,7 +48,7 @@ export class Home {
 
   /** Runs a command to its end and gives its output. It rejects, with `stderr`, if the command fails. */
   async run(...args) {
-    const running = promisify(execFile)(binary, args, { cwd: this.folder, env: this.env, timeout: 60_000 });
+    const running = promisify(execFile)(binary, args, { cwd: this.cwd, env: this.env, timeout: 60_000 });
     running.child.stdin.end();
     return (await running).stdout;
   }

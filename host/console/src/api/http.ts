@@ -41,7 +41,8 @@ export function path(parts: TemplateStringsArray, ...values: (string | number)[]
 
 export async function send(address: string, init: RequestInit = {}): Promise<Response> {
   const [headers, token] = [new Headers(init.headers), recall("token")];
-  if (token && !headers.has("authorization")) headers.set("authorization", `Bearer ${token}`);
+  const speaksForViewer = init.credentials !== "omit" && !headers.has("authorization");
+  if (token && speaksForViewer) headers.set("authorization", `Bearer ${token}`);
   // Chromium makes requests for one address take turns at its cache, and a stream's turn never ends.
   const response = await fetch(inProject(address), { ...init, headers, cache: "no-store" }).catch((error: unknown) => {
     throw init.signal?.aborted ? error : new ApiError(t.unreachable, "unreachable", 0);

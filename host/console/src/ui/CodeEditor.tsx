@@ -1,7 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { javascript } from "@codemirror/lang-javascript";
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
-import { EditorState } from "@codemirror/state";
+import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
@@ -59,7 +59,9 @@ export function CodeEditor({ label, value, onChange, onRun }: Props) {
   useEffect(() => {
     const view = editor.current;
     if (view && !view.state.doc.eq(view.state.toText(value))) {
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+      // Undo is for what was typed. It would otherwise empty an editor that has just been filled.
+      const annotations = Transaction.addToHistory.of(false);
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value }, annotations });
     }
   }, [editor, value, label, isReadOnly]);
 
