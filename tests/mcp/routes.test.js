@@ -39,6 +39,8 @@ const routes = [
   { route: "/api/me", on: ["serve", "board"], statuses: closed },
   { route: "/api/call/{operation}", path: "/api/call/board.status", method: "POST", on: ["serve", "board"], statuses: closed },
   { route: "/api/execute", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
+  { route: "/api/providers", on: ["serve"], statuses: [401, 401, 403, 403, 200] },
+  ...["/api/providers", "/api/providers/test", "/api/providers/remove"].map((route) => ({ route, method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] })),
   { route: "/api/search", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
   { route: "/api/runs", on: ["serve"], statuses: [401, 401, 403, 403, 200] },
   { route: "/api/runs/{id}", path: "/api/runs/0123456789", on: ["serve"], statuses: [401, 401, 403, 403, 404] },

@@ -1,6 +1,7 @@
 //! Calls to the operator's model providers: their keys, their budgets and their record on the ledger.
 
 mod call;
+mod keys;
 mod operator;
 mod provider;
 mod usage;

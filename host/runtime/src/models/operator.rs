@@ -1,5 +1,6 @@
 //! The operator's changes to the providers. Each method blocks.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, anyhow, ensure};
@@ -17,8 +18,8 @@ const MAX_NAME_BYTES: usize = 64;
 const PROBE_TOKENS: u32 = 16;
 
 pub struct Providers<'a> {
-    host: &'a Shared,
-    operator: &'a Caller,
+    pub(super) host: &'a Arc<Shared>,
+    pub(super) operator: &'a Caller,
 }
 
 #[derive(Serialize)]

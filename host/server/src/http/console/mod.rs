@@ -7,6 +7,7 @@ mod extract;
 mod integrity;
 mod me;
 mod pages;
+mod providers;
 mod runs;
 mod timeline;
 mod upstreams;
@@ -47,6 +48,7 @@ pub(super) fn routes(host: &Host, listener: &Listener) -> Router {
         approvals::routes(),
         calls::script_routes(),
         catalog::routes(),
+        providers::routes(),
         integrity::routes(),
         runs::routes(),
         timeline::routes(),
