@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 
 const MODEL = "scripted";
-const NOTE = "\n\n*A scripted reply: the demo has no real model. Add one under Agents, Providers.*";
+const NOTE = "\n\n*(Scripted: the demo has no real model.)*";
 
 const execute = (code) => ({ name: "execute", input: { code } });
 

@@ -40,6 +40,9 @@ type Speaks<Event> = (events: Event[]) => boolean;
 const SILENCE = { text: "", reasoning: "" };
 const turns = { streaming: 0, waiting: new Set<() => void>() };
 
+/** Such an entry lists no changes, and may have altered any record. */
+export const redacts = ({ operations }: Entry) => operations.some(({ name }) => name === "witmoot.redact");
+
 /** Follows `PLUGIN.events` for an id, or nothing for null. `speaks` must be the same function at each render. */
 export function useFeed<Event extends FeedEvent>(plugin: string, id: string | null, speaks?: Speaks<Event>) {
   const reader = useMemo(() => new Reader(plugin, id, speaks), [plugin, id, speaks]);
@@ -77,7 +80,7 @@ class Reader<Event extends FeedEvent> {
   };
 
   private hear = (entry: Entry) => {
-    if (entry.operations.some(({ name }) => name === "redact")) return this.startOver();
+    if (redacts(entry)) return this.startOver();
     const mayBeOurs = entry.changes?.some(({ key }) => key.includes(this.id ?? "")) ?? entry.partial;
     if (!mayBeOurs || !touches(entry, this.plugin)) return;
     this.isBehind = true;

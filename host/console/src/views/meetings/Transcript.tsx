@@ -85,7 +85,8 @@ export function Transcript({ meeting: { id, status, error } }: { meeting: Meetin
 
 const Said = memo(function Said({ turn: { seat, speaker, round, runId, text, error, at } }: { turn: Turn }) {
   const [showsSteps, setShowsSteps] = useState(false);
-  if (!seat) {
+  // Redaction takes a turn's seat, and leaves its run.
+  if (!seat && !runId) {
     return (
       <>
         <p className="meetings-rule">{t.round(round)}</p>
