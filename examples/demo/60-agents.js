@@ -64,4 +64,3 @@ await openStudio();
 // This one is left with a question for whoever opens the console.
 await reply(tb.agent.chat({ agent: "planner", message: "Plan the rollout of the new export." }));
 await reply(tb.agent.chat({ agent: "planner", message: "Why is the order export so slow, and what should we do?" }));
-return "Four agents, a meeting and a studio";
