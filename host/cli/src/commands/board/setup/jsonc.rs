@@ -6,6 +6,9 @@ use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value, json};
 
+/// JSON's white space. Any other kind can only be part of a comment or a string.
+const BLANKS: [char; 4] = [' ', '\t', '\r', '\n'];
+
 /// A path's steps are keys, or places in a list.
 pub(crate) struct Jsonc {
     text: String,
@@ -24,8 +27,7 @@ struct Member {
 impl Jsonc {
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let plain = without_extras(text)?;
-        let is_blank = plain.bytes().all(|byte| b" \t\r\n".contains(&byte));
-        let value = if is_blank { json!({}) } else { serde_json::from_str(&plain)? };
+        let value = if plain.trim_matches(BLANKS).is_empty() { json!({}) } else { serde_json::from_str(&plain)? };
         ensure!(value.is_object(), "it does not hold a JSON object");
         Ok(Self { text: text.into(), plain, value })
     }
@@ -67,7 +69,7 @@ impl Jsonc {
         let on_own_line = last.as_ref().filter(|last| self.text[span.start..last.start].contains('\n'));
         let indent = on_own_line.map_or_else(|| format!("{outer}  "), |last| self.indent_at(last.start).into());
         // After any comment that follows the last member.
-        let end = self.text[..close].trim_end().len();
+        let end = self.text[..close].trim_end_matches(BLANKS).len();
         let closing = if self.text[end..close].contains('\n') { String::new() } else { format!("\n{outer}") };
         let member = format!("\n{indent}{key}{}{closing}", laid_out(&nested(&path[depth + 1..]), &indent));
         match last.map(|last| last.value.end).filter(|after| self.comma_in(*after..close).is_none()) {
@@ -85,7 +87,8 @@ impl Jsonc {
         let next = members.get(place + 1).map_or(span.end - 1, |next| next.start);
         // Its line goes with it, unless that would bring what follows into a comment.
         let ends_line = self.text[value.end..].trim_start_matches([',', ' ']).starts_with(['\r', '\n']);
-        let whole = if ends_line { self.text[..*start].trim_end().len()..value.end } else { *start..value.end };
+        let whole =
+            if ends_line { self.text[..*start].trim_end_matches(BLANKS).len()..value.end } else { *start..value.end };
         let before = place.checked_sub(1).and_then(|before| self.comma_in(members[before].value.end..*start));
         match (self.comma_in(value.end..next), before) {
             (Some(comma), _) => self.splice(&[(comma..comma + 1, ""), (whole, "")]),
@@ -211,6 +214,13 @@ fn string_end(bytes: &[u8], start: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comment_keeps_the_space_that_ends_it() {
+        let mut file = Jsonc::parse("{\n  // 注\u{3000}\n}").unwrap();
+        file.set(&["a"], &json!(1)).unwrap();
+        assert_eq!(file.into_text(), "{\n  // 注\u{3000}\n  \"a\": 1\n}");
+    }
 
     #[test]
     fn a_repeated_key_is_removed_whole() {
