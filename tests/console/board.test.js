@@ -36,7 +36,7 @@ test("the board shows tasks, conflicts, sessions and the scorecard, and follows 
   const site = await demo(t);
   const page = await site.open("/board");
   const streaming = card(column(page, "In progress"), 3);
-  assert.match(await streaming.textContent(), /export.*Stream the CSV.*High risk.*1 flag.*65%.*builder.*reviewer/);
+  assert.match(await streaming.textContent(), /export.*Stream the CSV.*High risk.*1 flag.*65%.*reviewer.*builder/);
   await card(page, 4).getByText("Conflict").waitFor();
   await site.looksRight("board");
   await streaming.click();

@@ -27,7 +27,9 @@ test("the graph is searched, opened, expanded and filtered, and follows agents",
   await panel.getByText("Batching brought it down").waitFor();
   await panel.getByRole("button", { name: "Add its neighbours" }).click();
   await drawn(page, 10);
-  await node(page, "One query per order").dblclick();
+  await node(page, "One query per order").click();
+  await panel.getByText("It takes 43 s").waitFor();
+  await node(page, "One query per order").click();
   await drawn(page, 11);
   await node(page, "Order export").click();
   await site.looksRight("knowledge-entity");

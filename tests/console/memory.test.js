@@ -20,7 +20,8 @@ test("a recall says why each memory matched, and memories are stored, filtered a
   await memory("Gift orders").getByText("still slow for December").waitFor();
   await site.looksRight("memory-recall");
   const [explained, plain] = await site.exec(`
-    const recall = async (explain) => (await tb.memory.recall({ query: "why is the order export slow today?", explain })).memories;
+    const now = (await tb.memory.list({})).memories[0].at;
+    const recall = async (explain) => (await tb.memory.recall({ query: "why is the order export slow today?", now, explain })).memories;
     return [await recall(true), await recall(false)];`);
   assert.deepEqual(
     plain,

@@ -16,7 +16,7 @@ const t = words(
   {
     conflicts: "Where agents collide",
     calm: "Nothing collides. Two agents on one task or file would show here.",
-    about: "The board warns each agent and blocks none. A conflict ends when one of them releases its claim or stops.",
+    about: "The board warns each agent and blocks none. Claims stand until they are released, or those on files expire.",
     truncated: "There may be more than these.",
     task: "Same task",
     claim: "Overlapping claims",
@@ -30,7 +30,7 @@ const t = words(
   {
     conflicts: "智能体之间的冲突",
     calm: "目前没有冲突。两个智能体处理同一任务或文件时，会显示在这里。",
-    about: "看板只会提醒各方，不会阻止任何一方。其中一方释放认领或停止工作后，冲突即告结束。",
+    about: "看板只会提醒各方，不会阻止任何一方。认领在释放前一直有效，文件认领也会到期。",
     truncated: "可能还有更多冲突未列出。",
     task: "同一任务",
     claim: "认领范围重叠",

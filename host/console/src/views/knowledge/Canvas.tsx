@@ -13,15 +13,17 @@ import {
 import { useEffect, useEffectEvent, useState } from "react";
 import { Graph } from "../../ui/Graph";
 import type { Tone } from "../../ui/tone";
-import { place, type Places } from "./forces";
+import { place, type Places, shapeOf } from "./forces";
 import { type Picture, type Thing, typeOf } from "./picture";
 
 type Dot = Node<{ thing: Thing; tone: Tone; isSelected: boolean; hasMore: boolean }>;
 
 const SIZE = 30;
-/** With more relations than this, only those of the selected node are named. */
-const MOST_NAMED = 14;
-const FIT = { padding: 0.16, maxZoom: 1.15 };
+/** With more relations than this, only those of the selected node are named, if they are as few. */
+const MOST_NAMED = 16;
+/** The padding is for the labels, which lie outside their nodes. */
+const FIT = { padding: { x: "64px", top: "20px", bottom: "52px" }, maxZoom: 1.1 } as const;
+const LABEL_HEIGHT = 30;
 
 function DotNode({ data: { thing, tone, isSelected, hasMore } }: NodeProps<Dot>) {
   return (
@@ -42,13 +44,15 @@ function DotNode({ data: { thing, tone, isSelected, hasMore } }: NodeProps<Dot>)
   );
 }
 
-/** From the rim of one dot to the rim of the other. */
+/** From the rim of one dot to the rim of the other, or to the label that hangs in the way. */
 function Spoke({ sourceX, sourceY, targetX, targetY, label, markerEnd }: EdgeProps) {
-  const share = (SIZE / 2 + 3) / (Math.hypot(targetX - sourceX, targetY - sourceY) || 1);
-  const [x, y] = [(targetX - sourceX) * share, (targetY - sourceY) * share];
-  const path = `M ${sourceX + x} ${sourceY + y} L ${targetX - x} ${targetY - y}`;
-  const middle = { labelX: (sourceX + targetX) / 2, labelY: (sourceY + targetY) / 2 };
-  return <BaseEdge path={path} label={label} markerEnd={markerEnd} interactionWidth={0} {...middle} />;
+  const length = Math.hypot(targetX - sourceX, targetY - sourceY) || 1;
+  const [right, down] = [(targetX - sourceX) / length, (targetY - sourceY) / length];
+  const gap = (down: number) => SIZE / 2 + 3 + (down > 0.55 ? LABEL_HEIGHT : 0);
+  const [from, to] = [gap(down), length - gap(-down)];
+  const at = (distance: number) => [sourceX + right * distance, sourceY + down * distance];
+  const [labelX, labelY] = at((from + to) / 2);
+  return <BaseEdge path={`M ${at(from)} L ${at(to)}`} {...{ label, labelX, labelY, markerEnd }} interactionWidth={0} />;
 }
 
 const [nodeTypes, edgeTypes] = [{ dot: DotNode }, { spoke: Spoke }];
@@ -71,10 +75,11 @@ interface Props {
 }
 
 export function Canvas({ picture, hidden, selected, toneOf, onSelect, onExpand }: Props) {
-  const [known, setKnown] = useState<Places>(new Map());
+  const [layout, setLayout] = useState({ shape: "", places: new Map() as Places });
   const [steeredAt, setSteeredAt] = useState<number>();
-  const places = place(picture, known);
-  if (places !== known) setKnown(places);
+  const shape = shapeOf(picture);
+  const places = shape === layout.shape ? layout.places : place(picture, layout.places);
+  if (shape !== layout.shape) setLayout({ shape, places });
 
   const things = picture.things.filter((thing) => !hidden.includes(typeOf(thing)));
   const nodes = things.map((thing): Dot => ({
@@ -95,12 +100,13 @@ export function Canvas({ picture, hidden, selected, toneOf, onSelect, onExpand }
   const relations = picture.relations.filter(
     ({ source, target }) => source !== target && shown.has(source) && shown.has(target),
   );
+  const near = relations.filter(({ source, target }) => source === selected || target === selected);
   // Relations between the same two lie on one line, which has one label.
   const pairs = Map.groupBy(relations, ({ source, target }) => JSON.stringify([source, target].sort()));
   const edges = [...pairs.values()].flatMap((pair) =>
     pair.map(({ id, source, target }, index): Edge => {
-      const isNear = source === selected || target === selected;
-      const isNamed = index === 0 && (isNear || relations.length <= MOST_NAMED);
+      const isNear = [source, target].includes(selected);
+      const isNamed = index === 0 && (isNear ? near.length : relations.length) <= MOST_NAMED;
       return {
         id,
         source,
@@ -126,15 +132,14 @@ export function Canvas({ picture, hidden, selected, toneOf, onSelect, onExpand }
       fitView
       fitViewOptions={FIT}
       onMoveEnd={(event) => event && setSteeredAt(picture.isWhole.size)}
-      onNodeClick={(_, { id }) => onSelect(id)}
-      onNodeDoubleClick={(_, { id }) => onExpand(id)}
+      onNodeClick={(_, { id }) => (id === selected ? onExpand(id) : onSelect(id))}
       onNodesChange={(changes) => {
         const moved = changes.applyTo(nodes).filter(({ id, position }) => position !== places.get(id));
-        if (moved.length > 0)
-          setKnown(new Map([...places, ...moved.map(({ id, position }) => [id, position] as const)]));
+        const pinned = moved.map(({ id, position }) => [id, { ...position, isPinned: true }] as const);
+        if (pinned.length > 0) setLayout({ shape, places: new Map([...places, ...pinned]) });
       }}
     >
-      <Fitting drawn={[...shown].join("\n")} isSteered={steeredAt === picture.isWhole.size} />
+      <Fitting drawn={shape + hidden} isSteered={steeredAt === picture.isWhole.size} />
     </Graph>
   );
 }

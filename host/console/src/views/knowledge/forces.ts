@@ -9,21 +9,25 @@ import {
 } from "d3-force";
 import type { Picture } from "./picture";
 
-export type Places = Map<string, { x: number; y: number }>;
+/** One that the viewer has dragged is pinned. */
+export type Places = Map<string, { x: number; y: number; isPinned?: boolean }>;
 
 type Body = SimulationNodeDatum & { ref: string };
 
 const TICKS = 200;
 /** Half the width of a label. */
-const ROOM = 58;
+const ROOM = 60;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-/** Finds room for what is new. What has a place keeps it, so that nothing jumps from under the pointer. */
+/** The layout has to be made again only when this changes. */
+export const shapeOf = ({ things, relations }: Picture) =>
+  [...things.map(({ ref }) => ref), ...relations.map(({ id }) => id)].sort().join("\n");
+
+/** Each node starts where it was, or else beside a neighbour, so that the picture stays familiar as it grows. */
 export function place({ things, relations }: Picture, known: Places): Places {
-  if (things.every(({ ref }) => known.has(ref))) return known;
   const bodies = things.map(({ ref }, index): Body => {
     const own = known.get(ref);
-    if (own) return { ref, fx: own.x, fy: own.y };
+    if (own) return own.isPinned ? { ref, fx: own.x, fy: own.y } : { ref, x: own.x, y: own.y };
     const neighbours = relations.flatMap(({ source, target }) =>
       source === ref ? [target] : target === ref ? [source] : [],
     );
@@ -32,18 +36,21 @@ export function place({ things, relations }: Picture, known: Places): Places {
     return near ? { ref, x: near.x + ROOM * Math.cos(angle), y: near.y + ROOM * Math.sin(angle) } : { ref };
   });
   const links = relations.map(({ source, target }) => ({ source, target }));
-  forceSimulation(bodies)
+  const simulation = forceSimulation(bodies)
     .force(
       "links",
       forceLink<Body, (typeof links)[number]>(links)
         .id(({ ref }) => ref)
-        .distance(2.1 * ROOM),
+        .distance(2.2 * ROOM),
     )
-    .force("apart", forceManyBody().strength(-650))
-    .force("room", forceCollide(ROOM))
-    .force("x", forceX().strength(0.06))
+    .force("apart", forceManyBody().strength(-900))
+    .force("x", forceX().strength(0.05))
     .force("y", forceY().strength(0.08))
-    .stop()
-    .tick(TICKS);
-  return new Map(bodies.map(({ ref, x = 0, y = 0 }) => [ref, { x, y }]));
+    .stop();
+  // Nodes that could not pass through each other at first would stay tangled.
+  simulation
+    .tick(TICKS / 2)
+    .force("room", forceCollide(ROOM))
+    .tick(TICKS / 2);
+  return new Map(bodies.map(({ ref, x = 0, y = 0, fx }) => [ref, { x, y, isPinned: fx != null }]));
 }
