@@ -7,6 +7,7 @@ import { embeddingRows } from "./embedding.js";
 import { gateRows } from "./gate.js";
 import { hubRows } from "./hub.js";
 import { knowledgeRows } from "./knowledge.js";
+import { consoleGraphRows } from "./console_graph.js";
 import { loadRows } from "./load.js";
 import { reportLocomo } from "./locomo.js";
 import { postgresRows } from "./postgres.js";
@@ -15,7 +16,7 @@ import { kernelRows } from "./rows.js";
 import { scaleRows } from "./scale.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, replayRows, gateRows, scaleRows].flat();
+const rows = [kernelRows, knowledgeRows, consoleGraphRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, replayRows, gateRows, scaleRows].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {

@@ -41,7 +41,7 @@ export function Page({ title, about, back, actions, bar, panel, fills, children 
       </header>
       {bar && <div className="page-bar">{bar}</div>}
       <div className="page-main">
-        <div className="page-body" data-fills={fills} tabIndex={fills ? undefined : 0}>
+        <div className="page-body" data-fills={fills || undefined} tabIndex={fills ? undefined : 0}>
           {children}
         </div>
         {panel}
