@@ -62,7 +62,8 @@ function adviceFor({ name, message }, stackBytes) {
   }
   if (name === "InternalError" && message === "out of memory") return "the script reached the `memory` limit";
   if (message === "string too long") return "it would pass the `memory` limit; build it in smaller parts";
-  if (/^'\d+' is read-only$/.test(message)) return "the catalog's arrays are frozen; use toSorted, or copy with [...array]";
+  if (/^'\d+' is read-only$/.test(message))
+    return "the catalog's arrays are frozen; use toSorted, or copy with [...array]";
   if (name !== "ReferenceError") return undefined;
   return ABSENT.find(([globals]) => globals.some((global) => message === `${global} is not defined`))?.[1];
 }

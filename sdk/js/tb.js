@@ -24,7 +24,8 @@ const nameOf = (operation) =>
   typeof operation === "string" ? operation.replace(/^tb\./, "") : paths.get(/** @type {object} */ (operation));
 
 /** @param {string} prefix */
-const namesUnder = (prefix) => [...new Set([...operationNames(), ...dialectNames])].filter((name) => name.startsWith(prefix));
+const namesUnder = (prefix) =>
+  [...new Set([...operationNames(), ...dialectNames])].filter((name) => name.startsWith(prefix));
 
 /** @param {unknown[]} values */
 async function batch(...values) {

@@ -134,9 +134,9 @@ pub(crate) fn seq_of(id: &str, kind: &str) -> Result<u64> {
 
 /// Adds the ledger's hashes, and the reason for a redaction.
 pub(crate) fn present(mut event: Event) -> Result<Event> {
-    if event.summary == input::ERASED
+    if event.summary == input::REDACTED
         && let Some(reason) = REDACTIONS.get(&key(event.seq))?.and_then(|redaction| redaction.reason)
-        && reason != input::ERASED
+        && reason != input::REDACTED
     {
         event.summary = format!("[redacted: {reason}]");
     }

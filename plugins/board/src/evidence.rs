@@ -52,7 +52,7 @@ impl Guest for Plugin {
     fn verify(request: ListRequest) -> Result<FindingPage> {
         let paths = Paths::default();
         let examine = |evidence: Evidence| {
-            let status = match evidence.sha256.filter(|_| evidence.ref_ != input::ERASED) {
+            let status = match evidence.sha256.filter(|_| evidence.ref_ != input::REDACTED) {
                 None => EvidenceStatus::Unhashed,
                 Some(stored) => match hash(&paths, &evidence.ref_)? {
                     None => EvidenceStatus::Missing,

@@ -67,5 +67,5 @@ pub(crate) fn restore(file: FileChange) -> Result<bool> {
 
 fn paths(index: &str, owner: &str, most: usize) -> Result<Vec<String>> {
     let changes = paging::distinct(|| FILE_CHANGES.by(index).equals(owner), |file| &file.path, most)?;
-    Ok(changes.into_iter().map(|file| file.path).filter(|path| path != input::ERASED).collect())
+    Ok(changes.into_iter().map(|file| file.path).filter(|path| path != input::REDACTED).collect())
 }

@@ -134,7 +134,7 @@ fn is_own(claim: &FileClaim, actor: &Actor) -> bool {
 
 /// None once it is redacted.
 pub(crate) fn pattern(claim: &FileClaim) -> Option<Glob> {
-    Some(&claim.glob).filter(|glob| *glob != input::ERASED).and_then(|glob| Glob::parse(glob).ok())
+    Some(&claim.glob).filter(|glob| *glob != input::REDACTED).and_then(|glob| Glob::parse(glob).ok())
 }
 
 fn extend(claim: &mut FileClaim, ttl_seconds: Option<u32>) -> Result<()> {

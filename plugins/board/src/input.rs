@@ -3,16 +3,9 @@
 use crate::limits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub(crate) use witmoot_sdk::text::spelling;
+use witmoot_sdk::input::at_most_bytes;
+pub(crate) use witmoot_sdk::text::{REDACTED, spelling, trim};
 use witmoot_sdk::{Collection, Error, Result};
-
-/// What the store leaves of a text that it has erased.
-pub(crate) const ERASED: &str = "[redacted]";
-
-/// Also drops a byte order mark.
-pub(crate) fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
-}
 
 /// An agent's name, a task's key or the like: one short line.
 pub(crate) fn name(field: &str, text: &str) -> Result<String> {
@@ -107,11 +100,8 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 pub(crate) fn required(field: &str, text: &str, most_bytes: usize) -> Result<String> {
-    match text.len() {
-        _ if trim(text).is_empty() => Err(Error::invalid_argument(format!("{field} is empty. Give it some text."))),
-        bytes if bytes > most_bytes => {
-            Err(Error::invalid_argument(format!("{field} takes {bytes} bytes. Shorten it to {most_bytes}.")))
-        }
-        _ => Ok(text.to_owned()),
+    if trim(text).is_empty() {
+        return Err(Error::invalid_argument(format!("{field} is empty. Give it some text.")));
     }
+    at_most_bytes(field, text, most_bytes).map(|()| text.to_owned())
 }

@@ -1,12 +1,8 @@
 //! Pages of results.
 
 use serde::de::DeserializeOwned;
-pub(crate) use witmoot_sdk::paging::{first, page, page_size, plain};
+pub(crate) use witmoot_sdk::paging::{first, one, page, page_size, plain};
 use witmoot_sdk::{Query, Result};
-
-pub(crate) fn one<T: DeserializeOwned>(query: Query<T>) -> Result<Option<T>> {
-    Ok(query.first()?.map(|record| record.value))
-}
 
 /// A record for each of the first `count` values of the index's next field. It steps over those that share a value.
 pub(crate) fn distinct<T: DeserializeOwned>(

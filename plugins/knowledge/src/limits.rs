@@ -2,7 +2,7 @@
 
 use crate::text::quoted;
 use std::ops::RangeInclusive;
-use witmoot_sdk::{Error, Result};
+use witmoot_sdk::{Error, Result, input};
 
 /// A type and an id together make a key, which the store limits to 512 bytes.
 pub(crate) const TYPE_BYTES: usize = 200;
@@ -19,7 +19,6 @@ pub(crate) const FILTER_TYPES: usize = 100;
 pub(crate) const ATTACHED_RECORDS: u64 = 20_000;
 
 pub(crate) const PAGE_ITEMS: u32 = 1000;
-pub(crate) const DEFAULT_PAGE: u32 = 100;
 /// A page ends once it holds this much text, so that it fits in a result even when escaped.
 pub(crate) const PAGE_BYTES: usize = 1 << 20;
 /// A list returns what it has after reading this many records, or this much text.
@@ -38,36 +37,16 @@ pub(crate) const WALK_BYTES: usize = 16 << 20;
 pub(crate) const WALK_STEPS: usize = 100_000;
 
 pub(crate) fn within(field: &str, given: Option<u32>, default: u32, range: RangeInclusive<u32>) -> Result<u32> {
-    let (value, (least, most)) = (given.unwrap_or(default), range.into_inner());
-    if !(least..=most).contains(&value) {
-        return Err(Error::invalid_argument(format!("{field} is {value}, but must be from {least} to {most}.")));
-    }
-    Ok(value)
-}
-
-pub(crate) fn page_size(limit: Option<u32>, default: u32) -> Result<usize> {
-    Ok(within("limit", limit, default, 1..=PAGE_ITEMS)? as usize)
-}
-
-pub(crate) fn check_size(field: &str, text: &str, most: usize) -> Result<()> {
-    match text.len() {
-        size if size > most => {
-            Err(Error::invalid_argument(format!("{field} takes {size} bytes. Shorten it to {most}.")))
-        }
-        _ => Ok(()),
-    }
+    input::within(field, given.unwrap_or(default), range)
 }
 
 pub(crate) fn check_text(field: &str, text: &str, most: usize) -> Result<()> {
-    if witmoot_sdk::text::is_blank(text) {
-        return Err(Error::invalid_argument(format!("{field} is empty. Give it some text.")));
-    }
-    check_size(field, text, most)
+    input::text(field, text, most).map(drop)
 }
 
 /// For a label that says who or where, which may be absent or empty.
 pub(crate) fn check_source(field: &str, text: Option<&str>) -> Result<()> {
-    check_size(field, text.unwrap_or_default(), NAME_BYTES)
+    input::at_most_bytes(field, text.unwrap_or_default(), NAME_BYTES)
 }
 
 /// For a type or an id, which callers have to be able to type again.

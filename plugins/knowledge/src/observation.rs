@@ -8,6 +8,7 @@ use crate::text::quoted;
 use crate::viewer::Viewer;
 use crate::{import, limits};
 use serde::{Deserialize, Serialize};
+use witmoot_sdk::paging::page_size;
 use witmoot_sdk::{Collection, Error, Query, Result, ledger, new_id, time};
 
 /// By id.
@@ -118,7 +119,7 @@ pub(crate) fn page(
     limit: Option<u32>,
     after: Option<&str>,
 ) -> Result<ObservationPage> {
-    let mut room = Room::new(limits::page_size(limit, limits::DEFAULT_PAGE)?);
+    let mut room = Room::new(page_size(limit)?);
     let span = match (paging::check_cursor(after)?, oldest_first) {
         (min, Some(true)) => Span::starting_at(min),
         (max, _) => Span { min: None, max, newest_first: true },

@@ -10,6 +10,7 @@ use crate::types::Types;
 use crate::viewer::{Audience, Viewer};
 use crate::{import, limits, text};
 use serde::{Deserialize, Serialize};
+use witmoot_sdk::paging::page_size;
 use witmoot_sdk::{Collection, Error, Result, ledger, new_id, time};
 
 /// By id.
@@ -163,7 +164,7 @@ pub(crate) fn delete(viewer: &Viewer, counts: &mut Counts, id: &str) -> Result<E
 }
 
 pub(crate) fn list(viewer: &Viewer, filter: &RelationFilter) -> Result<RelationPage> {
-    let mut room = Room::new(limits::page_size(filter.limit, limits::DEFAULT_PAGE)?);
+    let mut room = Room::new(page_size(filter.limit)?);
     let span = Span::starting_at(paging::check_cursor(filter.after.as_deref())?);
     let types = Types::new("type", filter.type_.clone().map(|name| vec![name]))?;
     let resolve = |text: &Option<String>| text.as_deref().map(|text| Node::named(viewer, text)).transpose();

@@ -12,7 +12,8 @@ use crate::{limits, text};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
-use witmoot_sdk::{Collection, Error, Matching, Result};
+use witmoot_sdk::paging::page_size;
+use witmoot_sdk::{Collection, Error, Matching, Result, input};
 
 const DEFAULT_PAGE: u32 = 10;
 /// The store ranks every match for each batch, so the first should fill a usual page and the rest be few.
@@ -41,7 +42,7 @@ pub(crate) fn search(viewer: &Viewer, request: &SearchRequest) -> Result<Matches
     if query.is_empty() {
         return Err(Error::invalid_argument("query is empty. Give some words, or list the entities instead."));
     }
-    limits::check_size("query", query, limits::LABEL_BYTES)?;
+    input::at_most_bytes("query", query, limits::LABEL_BYTES)?;
     let mut results = Results {
         viewer,
         types: Types::new("types", request.types.clone())?,
@@ -50,7 +51,7 @@ pub(crate) fn search(viewer: &Viewer, request: &SearchRequest) -> Result<Matches
         offered: BTreeSet::new(),
         skipped: request.after.as_deref().map_or(Ok(0), str::parse).map_err(|_| paging::bad_cursor())?,
         met: 0,
-        room: Room::new(limits::page_size(request.limit, DEFAULT_PAGE)?),
+        room: Room::new(page_size(request.limit.or(Some(DEFAULT_PAGE)))?),
         matches: Matches { hits: Vec::new(), next: None, truncated: false },
     };
     results.fill(query, if request.any_word == Some(true) { Matching::Any } else { Matching::All })?;

@@ -2,10 +2,9 @@
 
 use crate::limits;
 use witmoot_sdk::serde_json::{self, Value};
-use witmoot_sdk::{Error, Result, time};
+pub(crate) use witmoot_sdk::text::REDACTED;
+use witmoot_sdk::{Error, Result, input, time};
 
-/// What `witmoot redact` leaves of a string.
-pub(crate) const REDACTED: &str = "[redacted]";
 /// Enough of a wrong name to recognise it.
 const QUOTED_CHARS: usize = 300;
 
@@ -29,7 +28,7 @@ pub(crate) fn instant(field: &str, text: &str) -> Result<u64> {
 
 /// Checks that the store will take some JSON, and gives its strings and numbers.
 pub(crate) fn json_words(field: &str, json: &str) -> Result<Vec<String>> {
-    limits::check_size(field, json, limits::TEXT_BYTES)?;
+    input::at_most_bytes(field, json, limits::TEXT_BYTES)?;
     let too_deep = || format!("{field} is nested more than {} deep. Flatten it.", limits::JSON_DEPTH);
     let value = serde_json::from_str(json).map_err(|error| {
         Error::invalid_argument(match error.to_string() {

@@ -5,6 +5,7 @@ use crate::filing::Filing;
 use crate::moment;
 use crate::scope::{self, EVERYONE, Viewer};
 use serde::{Deserialize, Serialize};
+use witmoot_sdk::text::REDACTED;
 use witmoot_sdk::{Collection, Error, Result, input, time};
 
 pub(crate) const MEMORIES: Collection<Memory> = Collection::new("memories");
@@ -88,7 +89,7 @@ impl Memory {
 
     /// Whether it has been forgotten, or redacted by an operator.
     pub(crate) fn is_erased(&self) -> bool {
-        self.value == "[redacted]" && self.filing.groups.is_empty()
+        self.value == REDACTED && self.filing.groups.is_empty()
     }
 
     /// No caller belongs to two of them.

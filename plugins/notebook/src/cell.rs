@@ -3,6 +3,7 @@
 use crate::cell_api::{Kind, Language};
 use crate::{limits, package};
 use serde::{Deserialize, Serialize};
+use witmoot_sdk::text::trim;
 use witmoot_sdk::{Collection, Error, Result};
 
 pub(crate) const CELLS: Collection<Cell> = Collection::new("cells");
@@ -86,7 +87,7 @@ pub(crate) fn clean(text: &str) -> String {
 
 /// Text as one line, which is all that a heading can hold.
 pub(crate) fn title(text: &str) -> Result<String> {
-    let lines = text.split(['\n', '\r']).map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
+    let lines = text.split(['\n', '\r']).map(trim);
     let title = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
     match title.chars().count() {
         0 => Err(Error::invalid_argument("The title is empty. Give it some words.")),

@@ -9,7 +9,7 @@ use crate::document_api::{
 };
 use crate::notebook::{HEADS, Head, Notebook};
 use crate::{Plugin, ipynb, limits, package, run, srcbook, template};
-use witmoot_sdk::{Result, ledger, new_id, time};
+use witmoot_sdk::{Result, ledger, new_id, paging, time};
 
 /// At four bytes each, a name still fits in any file system.
 const EXPORT_NAME_CHARS: usize = 60;
@@ -28,13 +28,13 @@ impl Guest for Plugin {
     }
 
     fn list(limit: Option<u32>, after: Option<String>) -> Result<NotebookPage> {
-        let page = HEADS.by("recent").descending().after(after).page(limits::page_size(limit)?)?;
+        let page = HEADS.by("recent").descending().after(after).page(paging::page_size(limit)? as u32)?;
         let notebooks = page.records.iter().map(|record| record.value.summary()).collect::<Result<_>>()?;
         Ok(NotebookPage { notebooks, next: page.next })
     }
 
     fn get(request: PageRequest) -> Result<CellPage> {
-        let limit = limits::page_size(request.limit)? as usize;
+        let limit = paging::page_size(request.limit)?;
         let notebook = Notebook::load(&request.notebook_id)?;
         let first = request.after.map_or(Ok(0), |id| notebook.position(&id).map(|position| position + 1))?;
         let dependencies = Dependencies::among(&notebook.cells);

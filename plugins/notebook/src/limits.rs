@@ -1,7 +1,5 @@
 //! What a notebook may hold, and what a call may ask for. `docs/notebooks.md` states each of these.
 
-use witmoot_sdk::{Error, Result};
-
 pub(crate) const CELLS: usize = 1000;
 pub(crate) const CELL_BYTES: usize = 1 << 20;
 /// Half of the default `input` limit, so that an export can be sent back with JSON's escapes.
@@ -17,16 +15,8 @@ pub(crate) const OUTPUT_BYTES: usize = 256 << 10;
 /// For one file. The rest are counted.
 pub(crate) const WARNINGS: usize = 100;
 
-const DEFAULT_PAGE: u32 = 100;
-const PAGE_ITEMS: u32 = 1000;
 /// A page ends once it holds this much text, so that it fits in a result even when escaped.
 pub(crate) const PAGE_BYTES: usize = 2 << 20;
-
-pub(crate) fn page_size(limit: Option<u32>) -> Result<u32> {
-    let limit = limit.unwrap_or(DEFAULT_PAGE);
-    let refusal = || Error::invalid_argument(format!("limit is {limit}, but must be from 1 to {PAGE_ITEMS}."));
-    (1..=PAGE_ITEMS).contains(&limit).then_some(limit).ok_or_else(refusal)
-}
 
 /// A caller's text as an error quotes it.
 pub(crate) fn quoted(text: &str) -> String {

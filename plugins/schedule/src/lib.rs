@@ -105,9 +105,7 @@ fn carry_on(id: &str, step: impl FnOnce(Details) -> Result<Details>) -> Result<(
 }
 
 fn find(given: &str) -> Result<Details> {
-    let given = input::name("schedule", given)?;
-    let found = SCHEDULES.get(&given)?.map_or_else(|| named(&given), |schedule| Ok(Some(schedule)))?;
-    found.ok_or_else(|| input::missing("schedule", &given, "schedule.list"))
+    input::find_named(&SCHEDULES, "schedule", given)
 }
 
 /// Otherwise an agent could set itself going for ever.
@@ -118,8 +116,4 @@ fn find_for_person(given: &str) -> Result<Details> {
         }
         None => find(given),
     }
-}
-
-fn named(name: &str) -> Result<Option<Details>> {
-    Ok(SCHEDULES.by("name").equals(name).first()?.map(|record| record.value))
 }

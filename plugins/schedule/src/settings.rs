@@ -5,7 +5,7 @@ use witmoot_sdk::{Error, Result, caller, input, jobs, ledger, new_id, time};
 use crate::api::{Change, Details, Missed, NewSchedule, Status};
 use crate::bindings::witmoot::agent::agent;
 use crate::bindings::witmoot::workflow::workflow;
-use crate::{calendar, named};
+use crate::{SCHEDULES, calendar};
 
 pub(crate) const PROMPT_BYTES: usize = 64 << 10;
 
@@ -63,10 +63,7 @@ pub(crate) fn create(request: NewSchedule) -> Result<Details> {
 pub(crate) fn apply(mut it: Details, change: Change) -> Result<Details> {
     let invalid = |message: &str| Err(Error::invalid_argument(message));
     if let Some(name) = &change.name {
-        it.name = input::name("name", name)?;
-        if named(&it.name)?.is_some_and(|other| other.id != it.id) {
-            return Err(Error::conflict(format!("There is a schedule {:?}. Choose another name.", it.name)));
-        }
+        it.name = input::free_name(&SCHEDULES, "schedule", &it.id, name)?;
     }
     (it.agent, it.workflow) = match (change.agent, change.workflow) {
         (Some(_), Some(_)) => return invalid("Give either `agent` or `workflow`, not both."),

@@ -1,7 +1,7 @@
 //! A studio's rooms. Each is a meeting, to which the studio brings its seats for every round.
 
 use witmoot_sdk::serde_json::json;
-use witmoot_sdk::{Error, Result, deputy, input};
+use witmoot_sdk::{Error, Result, deputy, input, paging};
 
 use crate::Plugin;
 use crate::api::room::{Change, Guest, NewRoom};
@@ -57,7 +57,7 @@ impl Guest for Plugin {
 
 /// A room's studio, and its place there.
 pub(crate) fn find(room: &str) -> Result<(Details, usize)> {
-    let studio = STUDIOS.by("room").equals(input::name("room", room)?).first()?.map(|record| record.value);
+    let studio = paging::one(STUDIOS.by("room").equals(input::name("room", room)?))?;
     let found = studio.and_then(|studio| studio.rooms.iter().position(|it| it.id == room).map(|place| (studio, place)));
     found.ok_or_else(|| input::missing("room with the id", room, "studio.get"))
 }

@@ -1,7 +1,7 @@
 //! A studio, which is one record with its seats and rooms.
 
 use witmoot_sdk::deputy::{self, Bounds};
-use witmoot_sdk::{Collection, Error, Result, caller, input, ledger, new_id, paging, time};
+use witmoot_sdk::{Collection, Result, caller, input, ledger, new_id, paging, time};
 
 use crate::api::studio::{Details, Guest, PageRequest, StudioPage};
 use crate::bindings::witmoot::agent::agent;
@@ -13,7 +13,7 @@ impl Guest for Plugin {
     fn create(name: String, chair: Option<String>) -> Result<Details> {
         let id = new_id();
         let studio = Details {
-            name: free_name(&name, &id)?,
+            name: input::free_name(&STUDIOS, "studio", &id, &name)?,
             id,
             chair: find_chair(&chair.unwrap_or_default())?,
             seats: Vec::new(),
@@ -31,7 +31,7 @@ impl Guest for Plugin {
 
     fn update(studio: String, name: Option<String>, chair: Option<String>) -> Result<Details> {
         let mut studio = find(&studio)?;
-        studio.name = name.map_or(Ok(studio.name), |name| free_name(&name, &studio.id))?;
+        studio.name = name.map_or(Ok(studio.name), |name| input::free_name(&STUDIOS, "studio", &studio.id, &name))?;
         if let Some(chair) = chair {
             studio.chair = find_chair(&chair)?;
             studio.rooms.iter().try_for_each(|room| room::tell_meeting(room, Some(&chair)))?;
@@ -66,23 +66,7 @@ impl Details {
 }
 
 pub(crate) fn find(given: &str) -> Result<Details> {
-    let given = input::name("studio", given)?;
-    let found = STUDIOS.get(&given)?.map_or_else(|| named(&given), |studio| Ok(Some(studio)))?;
-    found.ok_or_else(|| input::missing("studio", &given, "studio.list"))
-}
-
-fn named(name: &str) -> Result<Option<Details>> {
-    Ok(STUDIOS.by("name").equals(name).first()?.map(|record| record.value))
-}
-
-fn free_name(name: &str, id: &str) -> Result<String> {
-    let name = input::name("name", name)?;
-    match named(&name)? {
-        Some(other) if other.id != id => {
-            Err(Error::conflict(format!("There is a studio {name:?}. Choose another name.")))
-        }
-        _ => Ok(name),
-    }
+    input::find_named(&STUDIOS, "studio", given)
 }
 
 fn find_chair(name: &str) -> Result<Option<String>> {

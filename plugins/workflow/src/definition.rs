@@ -18,14 +18,18 @@ pub(crate) struct Workflow {
 }
 
 pub(crate) fn find(given: &str) -> Result<Workflow> {
-    let given = input::name("workflow", given)?;
-    let found = WORKFLOWS.get(&given)?.map_or_else(|| named(&given), |workflow| Ok(Some(workflow)))?;
-    found.ok_or_else(|| input::missing("workflow", &given, "workflow.list"))
+    input::find_named(&WORKFLOWS, "workflow", given)
 }
 
 pub(crate) fn create(name: &str, graph: Graph) -> Result<Details> {
     let (id, now, created_by) = (new_id(), time::now(), caller::current().identity);
-    let summary = Summary { name: free_name(name, &id)?, id, created_by, created_at: now.clone(), updated_at: now };
+    let summary = Summary {
+        name: input::free_name(&WORKFLOWS, "workflow", &id, name)?,
+        id,
+        created_by,
+        created_at: now.clone(),
+        updated_at: now,
+    };
     Workflow { summary, mandate: deputy::mandate() }.save(graph)
 }
 
@@ -37,7 +41,7 @@ pub(crate) fn update(
 ) -> Result<Details> {
     let (old, summary) = (Graph::of(&workflow.summary.id)?, &mut workflow.summary);
     if let Some(name) = name {
-        summary.name = free_name(&name, &summary.id)?;
+        summary.name = input::free_name(&WORKFLOWS, "workflow", &summary.id, &name)?;
     }
     summary.updated_at = time::now();
     if nodes.is_some() || edges.is_some() {
@@ -77,16 +81,4 @@ impl Workflow {
 
 pub(crate) fn workspace(workflow_id: &str) -> String {
     format!("workflow/{workflow_id}")
-}
-
-fn named(name: &str) -> Result<Option<Workflow>> {
-    Ok(WORKFLOWS.by("name").equals(name).first()?.map(|record| record.value))
-}
-
-fn free_name(name: &str, id: &str) -> Result<String> {
-    let name = input::name("name", name)?;
-    if named(&name)?.is_some_and(|other| other.summary.id != id) {
-        return Err(Error::conflict(format!("There is a workflow {name:?}. Choose another name, or update that one.")));
-    }
-    Ok(name)
 }

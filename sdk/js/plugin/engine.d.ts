@@ -4,8 +4,7 @@ export type HeaderList = [name: string, value: string][];
 
 /** How a request ended. */
 export type Exchanged = { ticket: number } & (
-  | { status: number; headers: HeaderList; body: Uint8Array; code?: undefined }
-  | { code: string; reason: string }
+  { status: number; headers: HeaderList; body: Uint8Array; code?: undefined } | { code: string; reason: string }
 );
 
 export interface FileInfo {

@@ -135,5 +135,13 @@ function errForms(thrown, type) {
     return [...own, type === "string" ? message : { code: "internal", message }];
   }
   const { code, message } = thrown;
-  return [...own, ...(type === "string" ? [message] : [{ code, message }, { tag: code, val: message }])];
+  return [
+    ...own,
+    ...(type === "string"
+      ? [message]
+      : [
+          { code, message },
+          { tag: code, val: message },
+        ]),
+  ];
 }

@@ -18,7 +18,7 @@ const sources = new Map();
  * @param {string} specifier
  */
 function resolve(importer, specifier) {
-  if (!importer.startsWith("./")) return specifier.startsWith("./") ? find(specifier) ?? specifier : specifier;
+  if (!importer.startsWith("./")) return specifier.startsWith("./") ? (find(specifier) ?? specifier) : specifier;
   if (specifier === SDK) return "witmoot/plugin/sdk.js";
   const refusal = (/** @type {string} */ why) => new Error(`${importer.slice(2)} cannot import "${specifier}": ${why}`);
   if (!isRelative(specifier)) {

@@ -29,7 +29,11 @@ function schemaOf(list) {
   for (const argument of list.split(" ").filter(Boolean)) {
     const [name, written = "string"] = argument.replace("?", "").split(":");
     const type = choices[written] ?? written;
-    schema.properties[name] = type.includes("|") ? { type: "string", enum: type.split("|") } : type === "any" ? {} : { type };
+    schema.properties[name] = type.includes("|")
+      ? { type: "string", enum: type.split("|") }
+      : type === "any"
+        ? {}
+        : { type };
     if (!argument.endsWith("?")) schema.required.push(name);
   }
   return schema;
@@ -69,7 +73,8 @@ const parts = {
       description,
       args: all.map((/** @type {any} */ argument) => argument.name),
     })),
-  resources: () => resources(false).map(({ name, uri, description, mimeType }) => ({ name, uri, description, mimeType })),
+  resources: () =>
+    resources(false).map(({ name, uri, description, mimeType }) => ({ name, uri, description, mimeType })),
   resourceTemplates: () =>
     resources(true).map(({ name, uri, description, mimeType }) => ({ name, uriTemplate: uri, description, mimeType })),
 };

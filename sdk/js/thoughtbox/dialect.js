@@ -64,7 +64,9 @@ export function dialectMethod(path) {
   if (space !== "hub" || dot === path.lastIndexOf(".")) return methods.get(path);
   // Under `tb.hub`, any plugin answers too.
   const inner = path.slice(dot + 1);
-  return unlessOperation(path, (values, error) => (catalog.describe(inner) ? call(inner, values) : Promise.reject(error)));
+  return unlessOperation(path, (values, error) =>
+    catalog.describe(inner) ? call(inner, values) : Promise.reject(error),
+  );
 }
 
 /**

@@ -29,7 +29,10 @@ export function cipher(session, entries, includeMetadata) {
  */
 export async function json(session, entries, resolveAnchors) {
   const nodes = linked(entries);
-  const { audit } = session.status === "completed" ? await native("thought.session.analyze", { sessionId: session.id }) : { audit: undefined };
+  const { audit } =
+    session.status === "completed"
+      ? await native("thought.session.analyze", { sessionId: session.id })
+      : { audit: undefined };
   const crossReferences = resolveAnchors ? await anchors(entries) : undefined;
   const [revisionAnalysis, exportedAt] = [revisionsIn(nodes), new Date().toISOString()];
   const whole = { version: "1.0", session, nodes, revisionAnalysis, exportedAt, auditManifest: audit, crossReferences };
@@ -52,7 +55,16 @@ function linked(entries) {
       revisionDepth: 0,
       revisionChainId: `chain-${id}`,
     };
-    nodes.set(id, { id, data: thoughtData(entry), prev, next: [], revisesNode, branchOrigin, branchId, revisionMetadata });
+    nodes.set(id, {
+      id,
+      data: thoughtData(entry),
+      prev,
+      next: [],
+      revisesNode,
+      branchOrigin,
+      branchId,
+      revisionMetadata,
+    });
   }
   // In the order of writing, so that a revision comes after what it revises.
   for (const { id } of entries.toSorted((a, b) => a.position - b.position)) {
@@ -61,7 +73,10 @@ function linked(entries) {
     const revised = nodes.get(revisesNode)?.revisionMetadata;
     if (!revised) continue;
     revised.revisedBy.push(data.thoughtNumber);
-    Object.assign(revisionMetadata, { revisionDepth: revised.revisionDepth + 1, revisionChainId: revised.revisionChainId });
+    Object.assign(revisionMetadata, {
+      revisionDepth: revised.revisionDepth + 1,
+      revisionChainId: revised.revisionChainId,
+    });
   }
   return [...nodes.values()];
 }

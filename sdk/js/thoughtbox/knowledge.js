@@ -125,13 +125,20 @@ export const knowledge = {
       maxDepth: depth > DEEPEST_WALK ? DEEPEST_WALK : depth,
       ...WIDEST_WALK,
     });
-    const entities = nodes.filter(({ kind }) => kind === "entity").map((node) => heading({ ...node, label: node.title }));
+    const entities = nodes
+      .filter(({ kind }) => kind === "entity")
+      .map((node) => heading({ ...node, label: node.title }));
     return given({
       entity_count: entities.length,
       relation_count: relations.length,
       max_depth: depth,
       entities,
-      relations: relations.map(({ id, source, target, type }) => ({ id, from_id: idOf(source), to_id: idOf(target), type })),
+      relations: relations.map(({ id, source, target, type }) => ({
+        id,
+        from_id: idOf(source),
+        to_id: idOf(target),
+        type,
+      })),
       truncated: optional(truncated),
     });
   },

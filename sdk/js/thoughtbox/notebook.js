@@ -48,7 +48,15 @@ function whole(cell) {
   const ran = output && execution(output);
   const printed = ran && (ran.success ? { output: ran.stdout || ran.stderr } : { error: ran.stderr });
   const status = output?.status ?? "idle";
-  return given({ ...identity(cell), language, filename, source: content, status, stale: output?.stale || undefined, ...printed });
+  return given({
+    ...identity(cell),
+    language,
+    filename,
+    source: content,
+    status,
+    stale: output?.stale || undefined,
+    ...printed,
+  });
 }
 
 /** @param {any} cell */
@@ -128,7 +136,10 @@ export const notebook = {
   },
 
   async export({ notebookId, path, format } = {}) {
-    const { content } = await native("notebook.document.export", { notebookId, format: format === "ipynb" ? format : undefined });
+    const { content } = await native("notebook.document.export", {
+      notebookId,
+      format: format === "ipynb" ? format : undefined,
+    });
     const written = path ? await native("files.write", { path, content }) : undefined;
     return given({ success: true, content, path: written?.path });
   },

@@ -62,7 +62,9 @@ async function resumed(request) {
 function filterOf({ type, start, end, referencesThought, revisionsOf }) {
   const modes = [type, start ?? end, referencesThought, revisionsOf].filter((value) => value != null);
   if (modes.length !== 1 || (start == null) !== (end == null)) {
-    throw invalid("tb.session.queryThoughts takes one of `type`, `start` with `end`, `referencesThought`, `revisionsOf`");
+    throw invalid(
+      "tb.session.queryThoughts takes one of `type`, `start` with `end`, `referencesThought`, `revisionsOf`",
+    );
   }
   if (type != null) return [type.length === 1 ? { mark: type } : { thoughtType: type }, `type:${type}`];
   if (start != null) return [{ start, end }, `range:${start}-${end}`];
@@ -93,7 +95,10 @@ export const session = {
   async get(...values) {
     const { session, entries } = await whole(named("session.get", ["sessionId"], values).sessionId);
     const thoughts = entries.map(thoughtData);
-    const branches = Object.groupBy(thoughts.filter((data) => data.branchId), (data) => String(data.branchId));
+    const branches = Object.groupBy(
+      thoughts.filter((data) => data.branchId),
+      (data) => String(data.branchId),
+    );
     return { session, thoughts: thoughts.filter((data) => !data.branchId), branches };
   },
 
@@ -134,9 +139,11 @@ export const session = {
     const request = named("session.export", ["sessionId", "format"], values);
     const { sessionId, format = "markdown", includeMetadata = true, resolveAnchors = true } = request;
     if (format === "markdown") return { sessionId, format, content: await markdown(sessionId, includeMetadata) };
-    if (format !== "json" && format !== "cipher") throw invalid(`there is no format "${format}"; use markdown, cipher or json`);
+    if (format !== "json" && format !== "cipher")
+      throw invalid(`there is no format "${format}"; use markdown, cipher or json`);
     const { session, entries } = await whole(sessionId);
-    const content = format === "json" ? await json(session, entries, resolveAnchors) : cipher(session, entries, includeMetadata);
+    const content =
+      format === "json" ? await json(session, entries, resolveAnchors) : cipher(session, entries, includeMetadata);
     return { sessionId, format, content };
   },
 

@@ -52,7 +52,10 @@ const PAYLOADS = {
   confidence: ["decision_frame", (it) => it],
   options: ["decision_frame", (it) => pickEach(it, "label selected reason")],
   actionResult: ["action_report", (it) => pick(it, "success reversible tool target sideEffects")],
-  beliefs: ["belief_snapshot", (it) => ({ ...pick(it, "entities constraints risks"), entities: pickEach(it.entities, "name state") })],
+  beliefs: [
+    "belief_snapshot",
+    (it) => ({ ...pick(it, "entities constraints risks"), entities: pickEach(it.entities, "name state") }),
+  ],
   assumptionChange: ["assumption_update", (it) => pick(it, "text oldStatus newStatus trigger downstream")],
   contextData: ["context_snapshot", (it) => it],
   progressData: ["progress", (it) => pick(it, "task status note")],
@@ -123,7 +126,13 @@ export async function thought(input) {
   const branches = (await everyItem("thought.session.branches", { sessionId }, "branches")).map((it) => it.branchId);
   const state = { thoughtNumber, totalThoughts, nextThoughtNeeded, branches, thoughtHistoryLength: recorded.position };
   if (!nextThoughtNeeded) {
-    return { ...state, sessionId: null, sessionClosed: true, closedSessionId: sessionId, auditManifest: recorded.audit };
+    return {
+      ...state,
+      sessionId: null,
+      sessionClosed: true,
+      closedSessionId: sessionId,
+      auditManifest: recorded.audit,
+    };
   }
   const unsaid = { thought: undefined, timestamp: undefined, contextData: undefined };
   return given({ ...state, sessionId, goal, ...thoughtData(recorded), ...unsaid });

@@ -1,7 +1,10 @@
 //! Checks of what a caller gives, whose errors name the field and the fix.
 
-use crate::text::{excerpt, is_blank};
-use crate::{Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::text::{excerpt, is_blank, trim};
+use crate::{Collection, Error, Result, paging};
 
 /// Text that is not blank.
 pub fn text(field: &str, text: &str, most_bytes: usize) -> Result<String> {
@@ -18,7 +21,7 @@ pub fn optional_text(field: &str, given: Option<String>, most_bytes: usize) -> R
 
 /// One line of at most 200 bytes, trimmed.
 pub fn name(field: &str, name: &str) -> Result<String> {
-    let name = text(field, name.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}'), 200)?;
+    let name = text(field, trim(name), 200)?;
     if name.contains(char::is_control) {
         return Err(Error::invalid_argument(format!("{field} must be one line, with no control characters.")));
     }
@@ -43,4 +46,28 @@ pub fn within(field: &str, number: u32, range: std::ops::RangeInclusive<u32>) ->
 /// `lister` is the operation that shows those that there are.
 pub fn missing(kind: &str, given: &str, lister: &str) -> Error {
     Error::not_found(format!("There is no {kind} {:?}. {lister} shows those that there are.", excerpt(given, 80)))
+}
+
+/// The record whose key or name a caller gave. The collection needs an index `name`, and `KIND.list` must list it.
+pub fn find_named<T: Serialize + DeserializeOwned>(records: &Collection<T>, kind: &str, given: &str) -> Result<T> {
+    let given = name(kind, given)?;
+    match records.get(&given)? {
+        Some(found) => Ok(found),
+        None => paging::one(records.by("name").equals(&given))?
+            .ok_or_else(|| missing(kind, &given, &format!("{kind}.list"))),
+    }
+}
+
+/// A [`name`] for the record with this key, which no other record has in the index `name`.
+pub fn free_name<T: Serialize + DeserializeOwned>(
+    records: &Collection<T>,
+    kind: &str,
+    key: &str,
+    wanted: &str,
+) -> Result<String> {
+    let wanted = name("name", wanted)?;
+    if records.by("name").equals(&wanted).first()?.is_some_and(|holder| holder.key != key) {
+        return Err(Error::conflict(format!("There is a {kind} {wanted:?}. Choose another name, or update that one.")));
+    }
+    Ok(wanted)
 }

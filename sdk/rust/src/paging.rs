@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Query, Result};
+use crate::{Error, Query, Result, input};
 
 const DEFAULT_ITEMS: u32 = 100;
 const MAX_ITEMS: u32 = 1_000;
@@ -15,10 +15,7 @@ const STEP: usize = 25;
 
 /// A caller's `limit`: from 1 to 1,000, and 100 if there is none.
 pub fn page_size(limit: Option<u32>) -> Result<usize> {
-    match limit.unwrap_or(DEFAULT_ITEMS) {
-        limit @ 1..=MAX_ITEMS => Ok(limit as usize),
-        limit => Err(Error::invalid_argument(format!("limit is {limit}, but must be from 1 to {MAX_ITEMS}."))),
-    }
+    Ok(input::within("limit", limit.unwrap_or(DEFAULT_ITEMS), 1..=MAX_ITEMS)? as usize)
 }
 
 /// What `present` makes of each record that it wants, and the `next` of the page.
@@ -63,4 +60,9 @@ pub fn plain<T: Serialize + DeserializeOwned>(
 
 pub fn first<T: DeserializeOwned>(query: Query<T>, count: usize) -> Result<Vec<T>> {
     query.into_iter().take(count).map(|record| Ok(record?.value)).collect()
+}
+
+/// The value of a query's first record.
+pub fn one<T: DeserializeOwned>(query: Query<T>) -> Result<Option<T>> {
+    Ok(query.first()?.map(|record| record.value))
 }

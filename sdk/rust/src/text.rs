@@ -2,6 +2,14 @@
 
 use serde::Serialize;
 
+/// What redaction and erasure leave of a text.
+pub const REDACTED: &str = "[redacted]";
+
+/// Drops the white space at both ends, and a byte order mark.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
+}
+
 /// Whether nothing in it would be seen.
 pub fn is_blank(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || matches!(c, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}'))

@@ -96,7 +96,7 @@ pub(super) fn commits(query: &str, limit: Option<u32>, after: Option<String>) ->
 
 pub(super) fn joint(a: &str, b: &str, limit: Option<u32>, after: Option<String>) -> Result<FilePage> {
     let (limit, first, second) = (paging::page_size(limit)?, paths_of("a", a)?, paths_of("b", b)?);
-    let shared = first.intersection(&second).filter(|path| Some(*path) > after.as_ref() && *path != input::ERASED);
+    let shared = first.intersection(&second).filter(|path| Some(*path) > after.as_ref() && *path != input::REDACTED);
     let mut files: Vec<_> = shared.take(limit + 1).cloned().collect();
     let next = (files.len() > limit).then(|| files[limit - 1].clone());
     files.truncate(limit);

@@ -15,7 +15,7 @@ pub(super) fn add(row: &mut Row) -> Result<bool> {
     let (hash, old_seq) = (row.text("hash")?, row.number("seq").unwrap_or_default());
     let is_redacted = row.get("redaction").is_object();
     if let Some(Arrival { seq, .. }) = arrival(&hash)? {
-        if is_redacted && event::get(seq)?.is_some_and(|event| event.summary != input::ERASED) {
+        if is_redacted && event::get(seq)?.is_some_and(|event| event.summary != input::REDACTED) {
             return Err(Error::conflict(format!(
                 "It was redacted after it had been imported. To erase it here too, run `witmoot board redact {seq}`."
             )));
@@ -46,7 +46,7 @@ pub(super) fn add(row: &mut Row) -> Result<bool> {
         let created_at = redaction.optional_time("createdAt").unwrap_or_else(|| event.at.clone());
         let (reason, actor) = (redaction.optional_text("reason"), redaction.optional_name("actor"));
         event::restore_redaction(&Redaction { seq, reason, actor, created_at })?;
-        (event.summary, event.payload) = (input::ERASED.into(), None);
+        (event.summary, event.payload) = (input::REDACTED.into(), None);
     }
     ledger::set_original_time(&event.at)?;
     event::restore(event)?;

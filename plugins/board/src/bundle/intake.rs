@@ -88,7 +88,7 @@ impl Intake {
 
     /// None if the board has it.
     pub(super) fn id_for_attribution(&self, new: &Attribution) -> Result<Option<String>> {
-        let is_erased = |file: &Option<String>| file.as_deref() == Some(input::ERASED);
+        let is_erased = |file: &Option<String>| file.as_deref() == Some(input::REDACTED);
         let stands_for_it = |old: Attribution| {
             let is_traceable = old.hunk.is_none() && self.hunk(new).is_some();
             (old.actor_type, &old.commit) == (new.actor_type, &new.commit)

@@ -61,7 +61,7 @@ pub(super) fn sweep(request: PruneRequest, earlier: Pruned) -> Result<Swept> {
         for record in older(name, before).into_iter().take(SWEPT_RECORDS - swept) {
             let aged = record?.value;
             // Deleting it now would leave its text where no later prune finds it.
-            if aged.text != input::ERASED {
+            if aged.text != input::REDACTED {
                 more = true;
                 break;
             }

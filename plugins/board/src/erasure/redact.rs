@@ -38,7 +38,7 @@ pub(crate) fn redact(request: RedactRequest) -> Result<Event> {
 pub(super) fn announce(request: RedactRequest) -> Result<Event> {
     let (seq, reason) = (request.seq, input::optional_title("reason", request.reason.as_deref())?);
     let actor = Actor::enter(request.agent, request.via)?;
-    if find(seq)?.summary != input::ERASED {
+    if find(seq)?.summary != input::REDACTED {
         return Err(Error::conflict(format!("Event {seq} still has its text. Use board.redact.")));
     }
     let because = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();

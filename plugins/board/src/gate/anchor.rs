@@ -98,7 +98,7 @@ fn imported(anchor: &AnchorPoint) -> Result<Option<Event>> {
         match &event.imported_hash {
             Some(hash) if *hash == anchor.hash => {
                 let holds = blackboard_hash(&event, anchor.seq, &previous) == *hash;
-                if !holds && (event.summary == input::ERASED || event.kind == "redaction") {
+                if !holds && (event.summary == input::REDACTED || event.kind == "redaction") {
                     return Err(Error::conflict(format!(
                         "The anchor cannot be checked: a redaction has changed the imported event #{}, whose text it \
                          covers. Make a new one with `witmoot board anchor`.",

@@ -9,6 +9,7 @@ use crate::text::{self, Pattern};
 use crate::types::Types;
 use crate::viewer::Viewer;
 use witmoot_sdk::Result;
+use witmoot_sdk::paging::page_size;
 
 pub(crate) fn details(viewer: &Viewer, request: &GetRequest) -> Result<Details> {
     let entity = Entity::named(viewer, &request.id, request.type_.as_deref())?;
@@ -35,7 +36,7 @@ pub(crate) fn details(viewer: &Viewer, request: &GetRequest) -> Result<Details> 
 }
 
 pub(crate) fn list(viewer: &Viewer, filter: EntityFilter) -> Result<EntityPage> {
-    let limit = limits::page_size(filter.limit, limits::DEFAULT_PAGE)?;
+    let limit = page_size(filter.limit)?;
     let types = Types::new("types", filter.types)?;
     let visibilities = filter.visibilities.unwrap_or_default();
     limits::check_source("namePattern", filter.name_pattern.as_deref())?;

@@ -80,7 +80,8 @@ fn expand(arguments: &Arguments) -> Result<TokenStream, Box<dyn Error>> {
     let manifest = root.join("plugin.toml");
     let attributes = serde_attributes::options(&resolve, world, host, has_snake_enums(&manifest));
     // Including the manifest makes Cargo expand this again when it changes.
-    let watch = if manifest.exists() { format!("const _: &str = include_str!({manifest:?});") } else { String::new() };
+    let watch =
+        if manifest.exists() { format!("const _: &[u8] = include_bytes!({manifest:?});") } else { String::new() };
     let implementor = &arguments.implementor;
     let source = format!(
         r#"
@@ -105,7 +106,15 @@ fn expand(arguments: &Arguments) -> Result<TokenStream, Box<dyn Error>> {
 
 /// A manifest that is missing or wrong is for `witmoot plugin pack` to report.
 fn has_snake_enums(manifest: &Path) -> bool {
-    let text = std::fs::read_to_string(manifest).unwrap_or_default();
-    toml::de::DeTable::parse(&text)
+    let bytes = std::fs::read(manifest).unwrap_or_default();
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes[..] {
+        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    };
+    toml::de::DeTable::parse(text.trim_start_matches('\u{feff}'))
         .is_ok_and(|table| table.get_ref().get("enum-case").and_then(|case| case.get_ref().as_str()) == Some("snake"))
 }
