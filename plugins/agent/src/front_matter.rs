@@ -1,6 +1,6 @@
 //! The YAML at the top of a SKILL.md, as Agent Skills defines it.
 
-use yaml_rust2::YamlLoader;
+use yaml_rust2::{Yaml, YamlLoader};
 
 #[derive(Default)]
 pub(crate) struct FrontMatter {
@@ -12,10 +12,13 @@ pub(crate) struct FrontMatter {
 pub(crate) fn split(text: &str) -> (FrontMatter, &str) {
     let Some((yaml, body)) = fenced(text) else { return (FrontMatter::default(), text) };
     let parsed = YamlLoader::load_from_str(yaml).ok().and_then(|documents| documents.into_iter().next());
-    let field = |name: &str| {
+    let pairs: Vec<(&str, &str)> = match parsed.as_ref().and_then(Yaml::as_hash) {
+        Some(fields) => fields.iter().filter_map(|(key, value)| key.as_str().zip(value.as_str())).collect(),
         // Many skills have a colon in a description that is not quoted, which YAML refuses.
-        let on_its_line = || yaml.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
-        let value = parsed.as_ref().map_or_else(on_its_line, |parsed| parsed[name].as_str());
+        None => yaml.lines().filter_map(|line| line.split_once(':')).collect(),
+    };
+    let field = |name: &str| {
+        let value = pairs.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
         value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
     };
     (FrontMatter { name: field("name"), description: field("description") }, body)

@@ -3,16 +3,13 @@
 use crate::limits;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use witmoot_sdk::text::is_blank;
 pub(crate) use witmoot_sdk::text::spelling;
 use witmoot_sdk::{Collection, Error, Result};
 
 /// Also drops a byte order mark.
 pub(crate) fn trim(text: &str) -> &str {
-    if witmoot_sdk::text::is_blank(text) {
-        ""
-    } else {
-        text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
-    }
+    if is_blank(text) { "" } else { witmoot_sdk::text::trim(text) }
 }
 
 /// A title or a name.

@@ -120,7 +120,7 @@ impl Tally {
     /// A decision that is still waiting counts as a gap here, but stays waiting in case the session goes on.
     pub(crate) fn audit(&self, session_id: &str) -> Result<Audit> {
         let count = |thought_type| self.types.get(slot(thought_type)).copied().unwrap_or(0);
-        let by_type = TYPES.map(|thought_type| format!("\"{}\":{}", text::name(thought_type), count(thought_type)));
+        let by_type = TYPES.map(|thought_type| format!("\"{}\":{}", text::spelling(thought_type), count(thought_type)));
         let stored = GAPS.by_key().prefix(format!("{session_id}:")).page(LISTED_GAPS as u32)?.records;
         let gaps = stored.iter().map(|gap| gap.value.number).chain(self.waiting.iter().map(|decision| decision.number));
         let gaps = gaps.take(LISTED_GAPS).map(|number| Gap {

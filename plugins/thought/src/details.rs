@@ -5,7 +5,7 @@ use crate::thought_api::{
     ActionResult, AssumptionChange, Beliefs, Confidence, DecisionOption, ProgressData, ReceiptData, ThoughtType,
 };
 use serde::{Deserialize, Serialize};
-use witmoot_sdk::{Error, Result, serde_json};
+use witmoot_sdk::{Error, Result, input, serde_json};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -69,7 +69,7 @@ impl Details {
             limits::check_chars(field, name.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
         }
         let json = serde_json::to_string(self)?;
-        limits::check_bytes("The payload", &json)?;
+        input::at_most_bytes("The payload", &json, limits::TEXT_BYTES)?;
         Ok((json != "{}").then_some(json))
     }
 
@@ -85,7 +85,7 @@ impl Details {
             Some((ThoughtType::DecisionFrame, ..)) if self.confidence.is_none() => "confidence",
             _ => return Ok(()),
         };
-        Err(Error::invalid_argument(format!("A thought of type {} needs {missing}.", crate::text::name(wanted))))
+        Err(Error::invalid_argument(format!("A thought of type {} needs {missing}.", crate::text::spelling(wanted))))
     }
 
     fn payloads(&self) -> [(ThoughtType, &'static str, bool); 7] {

@@ -1,6 +1,6 @@
 //! What a call may bring, and what it may ask for. `docs/thoughts.md` states each of these.
 
-use witmoot_sdk::{Error, Result};
+use witmoot_sdk::{Error, Result, input};
 
 /// For a thought's content, and again for its payloads: about a hundred pages.
 pub(crate) const TEXT_BYTES: usize = 256 << 10;
@@ -24,20 +24,7 @@ pub(crate) const SCANNED_THOUGHTS: usize = 20_000;
 pub(crate) const SCANNED_BYTES: usize = 64 << 20;
 
 pub(crate) fn page_size(limit: Option<u32>, default: u32, most: u32) -> Result<usize> {
-    match limit.unwrap_or(default) {
-        limit if (1..=most).contains(&limit) => Ok(limit as usize),
-        limit => Err(Error::invalid_argument(format!("limit is {limit}, but must be from 1 to {most}."))),
-    }
-}
-
-pub(crate) fn check_bytes(field: &str, text: &str) -> Result<()> {
-    if text.len() <= TEXT_BYTES {
-        return Ok(());
-    }
-    Err(Error::invalid_argument(format!(
-        "{field} takes {} bytes, and the limit is {TEXT_BYTES}. Split it over several thoughts.",
-        text.len()
-    )))
+    Ok(input::within("limit", limit.unwrap_or(default), 1..=most)? as usize)
 }
 
 pub(crate) fn check_chars(field: &str, text: &str, most: usize) -> Result<()> {

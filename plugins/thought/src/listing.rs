@@ -31,7 +31,7 @@ pub(crate) fn recent(
 ) -> Result<Vec<Session>> {
     limits::check_tags(tags)?;
     let by_recency = || match status {
-        Some(status) => SESSIONS.by("status").equals(text::name(status)).descending(),
+        Some(status) => SESSIONS.by("status").equals(text::spelling(status)).descending(),
         None => SESSIONS.by("recent").equals(false).descending(),
     };
     if tags.is_empty() && part.is_none() {

@@ -50,8 +50,8 @@ impl Placement {
         };
         if target.is_none() && matches!(kind, Kind::Revision | Kind::Critique) {
             return Err(match session.count {
-                0 => Error::not_found(nothing_yet(&format!("thought for the {}", text::name(kind)))),
-                _ => Error::invalid_argument(format!("This {} needs a targetThoughtId.", text::name(kind))),
+                0 => Error::not_found(nothing_yet(&format!("thought for the {}", text::spelling(kind)))),
+                _ => Error::invalid_argument(format!("This {} needs a targetThoughtId.", text::spelling(kind))),
             });
         }
         let branch = match (branch, target.as_ref().and_then(|target| target.branch_id.as_ref())) {

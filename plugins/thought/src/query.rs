@@ -65,7 +65,7 @@ pub(crate) fn query(filter: &ThoughtFilter) -> Result<ThoughtPage> {
     } else if let Some(number) = filter.references_thought {
         Box::new(index("references").equals(&session.id).equals(number).into_iter())
     } else if let Some(thought_type) = filter.thought_type.filter(|it| *it != ThoughtType::Reasoning) {
-        Box::new(index("type").equals(&session.id).equals(text::name(thought_type)).into_iter())
+        Box::new(index("type").equals(&session.id).equals(text::spelling(thought_type)).into_iter())
     } else if filter.start.is_some() || filter.end.is_some() {
         let (first, last) = (*places.start(), *numbers.end());
         let stretch = |chain| Place { chain, number: *numbers.start() }.max(first)..=Place { chain, number: last };

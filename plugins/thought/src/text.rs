@@ -1,8 +1,7 @@
 //! What is read out of a thought's text.
 
 use crate::limits;
-use serde::Serialize;
-use witmoot_sdk::serde_json;
+pub(crate) use witmoot_sdk::text::spelling;
 
 const DERIVED_TITLE_CHARS: usize = 80;
 
@@ -55,9 +54,4 @@ pub(crate) fn label(content: &str) -> Option<(&str, &str)> {
     let (number, rest) = content.strip_prefix('S')?.split_once('|')?;
     let (letter, rest) = rest.split_once('|')?;
     (number.parse::<u32>().is_ok() && letter.len() == 1).then_some((letter, rest))
-}
-
-/// An enum's case as callers spell it.
-pub(crate) fn name(case: impl Serialize) -> String {
-    serde_json::to_string(&case).unwrap_or_default().replace('"', "")
 }

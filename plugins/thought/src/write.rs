@@ -8,7 +8,7 @@ use crate::step::Step;
 use crate::thought::{self, THOUGHTS, Thought};
 use crate::thought_api::{Kind, Recorded, ThoughtType};
 use crate::{limits, text};
-use witmoot_sdk::{Error, Result, caller, ledger, time};
+use witmoot_sdk::{Error, Result, caller, input, ledger, time};
 
 /// How much of a thought `witmoot timeline` shows.
 const SUMMARY_CHARS: usize = 100;
@@ -103,7 +103,7 @@ fn check(step: &Step) -> Result<()> {
             return Err(Error::invalid_argument(format!("{field} must be at most {}.", limits::NUMBER)));
         }
     }
-    limits::check_bytes("content", &step.content)
+    input::at_most_bytes("content", &step.content, limits::TEXT_BYTES)
 }
 
 /// Finds or opens the step's session, and gives it with its title.

@@ -11,7 +11,7 @@ pub(super) fn render(part: &Part) -> String {
     let mut facts = format!(
         "- Session: {}\n- Status: {}\n- Started: {}\n- Thoughts: {}\n- Branches: {}",
         session.id,
-        text::name(session.status),
+        text::spelling(session.status),
         session.created_at,
         session.thought_count,
         session.branch_count
@@ -40,7 +40,7 @@ pub(super) fn render(part: &Part) -> String {
 fn heading(thought: &Entry) -> String {
     let mut heading = format!("### Thought {}", line(short_name(&thought.id)));
     if thought.thought_type != ThoughtType::Reasoning {
-        heading += &format!(", {}", text::name(thought.thought_type).replace('_', " "));
+        heading += &format!(", {}", text::spelling(thought.thought_type).replace('_', " "));
     }
     if let Some((verb, target)) = link(thought) {
         heading += &format!(" ({verb} {})", line(short_name(target)));
