@@ -12,15 +12,15 @@ test("an operation is found, read, and tried in the playground", async (t) => {
   let page = await app.open("/catalog");
   await page.getByRole("searchbox").fill(MARKUP);
   await page.getByRole("searchbox").fill("revise a thought");
-  await page.locator(".list > :first-child", { hasText: "thought.revise" }).click();
+  await page.locator(".list > :first-child", { hasText: "thought.revision" }).click();
   await page.reload();
-  const panel = page.getByRole("region", { name: "thought.revise" });
+  const panel = page.getByRole("region", { name: "thought.revision" });
   await panel.getByText("content: string").first().waitFor();
   await app.looksRight("catalog");
 
   await button(panel, "Try it").click();
   const editor = page.getByRole("textbox", { name: "Script" });
-  assert.match(await editor.textContent(), /^return await tb\.thought\.revise\(\{/);
+  assert.match(await editor.textContent(), /^return await tb\.thought\.revision\(\{/);
   const writing = `const text = ${JSON.stringify(MARKUP)}; console.log(text); return (await tb.thought.forward({ content: text })).content`;
   await editor.fill(writing);
   await page.reload();

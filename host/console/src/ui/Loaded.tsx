@@ -10,6 +10,9 @@ const t = words(
   { loading: "正在加载", retry: "重试", more: "显示更多" },
 );
 
+/** A message this long may have to be scrolled. */
+const LONG = 400;
+
 interface Read<T> {
   data: T | undefined;
   error: Error | null;
@@ -34,7 +37,7 @@ export function Spinner() {
 
 export function Failure({ error, retry }: { error: { message: string }; retry?(): unknown }) {
   return (
-    <div className="notice" data-tone="danger" role="alert">
+    <div className="notice" data-tone="danger" role="alert" tabIndex={error.message.length > LONG ? 0 : undefined}>
       <CircleAlert aria-hidden />
       <Prose>{error.message}</Prose>
       {retry && <Button onClick={() => retry()}>{t.retry}</Button>}
