@@ -180,14 +180,13 @@ impl Caller {
 }
 
 impl Shared {
-    /// The caller that a mandate was taken of, if its credentials still hold.
-    pub(crate) fn revive(&self, mandate: &Mandate) -> Result<Caller, Failure> {
-        self.check_credentials(&mandate.rights.credentials)?;
-        Ok(self.revive_unchecked(mandate))
+    /// Fails once a credential that the mandate rests on has lapsed.
+    pub(crate) fn check_mandate(&self, mandate: &Mandate) -> Result<(), Failure> {
+        self.check_credentials(&mandate.rights.credentials)
     }
 
     /// A store may be a stranger's, so a mandate in it gets no more of this machine than this host's own callers have.
-    pub(crate) fn revive_unchecked(&self, mandate: &Mandate) -> Caller {
+    pub(crate) fn revive(&self, mandate: &Mandate) -> Caller {
         let Mandate { identity, label, credential, rights, deputy, workspace, project_root } = mandate.clone();
         let mut sandbox = (*self.sandbox).clone();
         sandbox.workspace.take_if(|ours| Some(&*ours) != workspace.as_ref());

@@ -66,7 +66,7 @@ impl Underway {
     pub(super) fn begin(host: &Arc<Shared>, project: &Project, inbox: &Arc<Inbox>, key: &str, record: Record) -> Self {
         let time = record.timeout_ms.map_or(Duration::MAX, |ms| Duration::from_millis(ms.into()));
         let time = time.min(host.limits.job_time);
-        let run = Run::new(host.clone(), host.revive_unchecked(&record.mandate), project.clone(), None).lasting(time);
+        let run = Run::new(host.clone(), host.revive(&record.mandate), project.clone(), None).lasting(time);
         run.account.job.get_or_init(|| Attempt {
             key: key.split_once('/').map_or(key, |(_, own)| own).to_owned(),
             stored_key: key.to_owned(),
@@ -109,12 +109,12 @@ impl Underway {
 impl Job {
     async fn attempt(&self) -> Ending {
         let deaths = self.record.attempts.saturating_sub(self.record.stops + 1);
-        let outcome = match self.run.host.revive(&self.record.mandate) {
+        let outcome = match self.run.host.check_mandate(&self.record.mandate) {
             _ if deaths >= MAX_DEATHS => Err(Failure::new(
                 code::CRASHED,
                 format!("the job was given up, as its host died under it {deaths} times"),
             )),
-            Ok(_) => self.call().await,
+            Ok(()) => self.call().await,
             Err(failure) if failure.code != code::DENIED => return Ending::Unsettled,
             Err(failure) => Err(failure),
         };

@@ -44,7 +44,7 @@ impl Host {
                 Some(at) if at <= now() => JobState::Due,
                 _ => JobState::Waiting,
             };
-            let caller = self.0.revive_unchecked(&record.mandate).identity().to_owned();
+            let caller = self.0.revive(&record.mandate).identity().to_owned();
             let time = |at| i64::try_from(at).ok().and_then(|at| Timestamp::from_millisecond(at).ok());
             let at = record.at.map(|at| format!("{:.0}", time(at).unwrap_or(Timestamp::MAX)));
             let Record { operation, signal, attempts, .. } = record;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use axum::extract::{Path, Query, State};
 use axum::routing::get;
 use axum::{Json, Router};
-use http::{StatusCode, Uri};
+use http::Uri;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -116,11 +116,7 @@ async fn one(
         let (_turn, ledger) = (turn, which.ledger(host, &viewer)?);
         let found = ledger.entries_after(seq.min(ledger.end()?.seq).saturating_sub(1), 1)?.pop();
         let shown = found.filter(|it| it.entry.seq == seq).and_then(|it| present(&viewer.caller, it, SHOWN_CHANGES));
-        shown.ok_or_else(|| {
-            let mut refusal = Refusal::bad_request(format!("there is no entry {seq} that you may see"));
-            (refusal.status, refusal.code) = (StatusCode::NOT_FOUND, "not-found");
-            refusal.into()
-        })
+        shown.ok_or_else(|| Refusal::not_found(format!("there is no entry {seq} that you may see")).into())
     });
     entry.await.map(Json)
 }
