@@ -1,6 +1,6 @@
 // The graph of one session. Only what is in sight is loaded and rendered.
 
-import { type CoordinateExtent, Panel as Corner } from "@xyflow/react";
+import { type CoordinateExtent, type OnMove, Panel as Corner } from "@xyflow/react";
 import { ArrowDownToLine } from "lucide-react";
 import { type KeyboardEvent, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { tb } from "../../api/tb";
@@ -53,7 +53,9 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
   const sight = (extent.bottom + 1) * (extent.right - extent.left + 1) <= SMALL ? extent : inWindow;
   const [frontAt, selectedAt] = [cornerOf(lanes, front.spot), cornerOf(lanes, selected?.spot)];
 
-  const reveal = useEffectEvent((thought?: Thought) => thought?.spot.branchId && folding.unfold([thought.spot.branchId]));
+  const reveal = useEffectEvent(
+    (thought?: Thought) => thought?.spot.branchId && folding.unfold([thought.spot.branchId]),
+  );
   const onStep = useEffectEvent(() => {
     if (isReplaying) setFollowing(true);
     if (isFollowing || isReplaying) reveal(front);
@@ -63,7 +65,7 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
     reveal(selected);
   });
   useEffect(() => onStep(), [front.spot.id, isReplaying]);
-  useEffect(() => onSelection(), [selected?.spot.id]);
+  useEffect(() => onSelection(), [selected?.spot.id, startsAtFront]);
 
   const show = useEffectEvent((isWanted: boolean, x?: number, y?: number) => {
     if (isWanted && x !== undefined && y !== undefined && camera.width > 0) camera.show({ x, y });
@@ -73,7 +75,7 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
   useEffect(() => show(true, selectedAt?.x, selectedAt?.y), [selectedAt?.x, selectedAt?.y, width, height]);
 
   const step = isReplaying ? front.position : Infinity;
-  const loaded = useThoughtsInSight(session.id, lanes, sight);
+  const loaded = useThoughtsInSight(session.id, lanes, camera.isPlaced || sight === extent ? sight : null);
   // The front is known a request sooner than the window that holds it.
   const known = new Map([front, ...loaded.thoughts].map((thought) => [thought.spot.id, thought]));
   const cards = [...known.values()].flatMap((thought): CardNode[] => {
@@ -82,7 +84,7 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
     if (!position || thought.position > step || row < sight.top || row > sight.bottom) return [];
     const { id } = thought.spot;
     const isRevised = thought.responses.some(({ kind, position }) => kind === "revision" && position <= step);
-    const data = { thought, isSelected: id === selected?.spot.id, isFront: id === front.spot.id, isRevised };
+    const data = { thought, isSelected: id === selected?.spot.id, isFront: id === front.spot.id, isRevised, isLeft: position.x < -CARD.width };
     return [{ id: `card ${id}`, type: "card", position, ...CARD, measured: CARD, data }];
   });
   const branches = [...lanes.values()].filter(
@@ -110,6 +112,11 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
     [extent],
   );
 
+  // A turn of the wheel by one notch is only a start.
+  const onMove: OnMove = (byViewer, now) => {
+    if (byViewer) setFollowing(!selected && !!frontAt && camera.sees(frontAt, now));
+  };
+
   function follow() {
     setFollowing(true);
     folding.unfold([chainOf(front.spot)]);
@@ -131,7 +138,7 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
   }
 
   return (
-    <div className="sessions-canvas" role="group" aria-label={t.graph} tabIndex={0} onKeyDown={onKeyDown}>
+    <div className="sessions-canvas" data-placed={camera.isPlaced} role="group" aria-label={t.graph} tabIndex={0} onKeyDown={onKeyDown}>
       {loaded.error && <Failure error={loaded.error} />}
       <CardActions value={actions}>
         <Graph
@@ -148,7 +155,8 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
           minZoom={0.35}
           maxZoom={1.5}
           translateExtent={bounds}
-          onMove={(byViewer, now) => byViewer && setFollowing(!selected && !!frontAt && camera.sees(frontAt, now))}
+          onMoveStart={onMove}
+          onMove={onMove}
         >
           <Links lanes={lanes} branches={branches} thoughts={cards.map(({ data }) => data.thought)} step={step} />
           <Corner position="top-left">

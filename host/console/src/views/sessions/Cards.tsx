@@ -21,7 +21,7 @@ const t = words(
   },
 );
 
-export type CardNode = Node<{ thought: Thought; isSelected: boolean; isFront: boolean; isRevised: boolean }, "card">;
+export type CardNode = Node<{ thought: Thought; isSelected: boolean; isFront: boolean; isRevised: boolean; isLeft: boolean }, "card">;
 export type StubNode = Node<{ fork: Fork }, "stub">;
 
 export const CardActions = createContext<{
@@ -39,14 +39,14 @@ export function Glyph({ type }: { type: ThoughtType }) {
   );
 }
 
-function Card({ data: { thought, isSelected, isFront, isRevised } }: NodeProps<CardNode>) {
+function Card({ data: { thought, isSelected, isFront, isRevised, isLeft } }: NodeProps<CardNode>) {
   const actions = useContext(CardActions);
   const { spot, target, thoughtType } = thought;
   const [{ name, tone, shape }, link, branch] = [LOOKS[thoughtType], LINKS[thought.kind], spot.branchId];
   return (
     <>
       {branch !== null && spot.row === 0 && (
-        <button className="sessions-fold" aria-label={t.fold(branch)} onClick={() => actions?.fold(branch)}>
+        <button className="sessions-fold" data-left={isLeft} aria-label={t.fold(branch)} onClick={() => actions?.fold(branch)}>
           <bdi className="truncate">{branch}</bdi>
           <ChevronsDownUp aria-hidden />
         </button>

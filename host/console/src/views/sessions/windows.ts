@@ -7,7 +7,7 @@ import { call, nameOf, tb } from "../../api/tb";
 import { isInSight, type Lanes, type Sight } from "./lanes";
 import { concerns, type Thought } from "./model";
 
-const WINDOW_ROWS = 40;
+const WINDOW_ROWS = 25;
 /** Rows beyond the sight that are asked for, so that a pan finds them there. */
 const AHEAD = 10;
 const KEPT_MS = 30_000;
@@ -17,9 +17,9 @@ const combine = (reads: { data?: Thought[]; error: Error | null }[]) => ({
   error: reads.find(({ error }) => error)?.error,
 });
 
-export function useThoughtsInSight(sessionId: string, lanes: Lanes, sight: Sight) {
+function windowsIn(sight: Sight, lanes: Lanes, sessionId: string) {
   const near = { ...sight, top: sight.top - AHEAD, bottom: sight.bottom + AHEAD };
-  const windows = [...lanes.values()]
+  return [...lanes.values()]
     .filter((lane) => lane.isOpen && isInSight(lane, lane.fork ? sight : near))
     .flatMap(({ chain, top, rows }) => {
       const first = Math.floor(Math.max(0, near.top - top) / WINDOW_ROWS);
@@ -27,6 +27,11 @@ export function useThoughtsInSight(sessionId: string, lanes: Lanes, sight: Sight
       const starts = Array.from({ length: last - first + 1 }, (_, index) => (first + index) * WINDOW_ROWS);
       return starts.map((start) => ({ sessionId, branchId: chain, start, limit: WINDOW_ROWS }));
     });
+}
+
+/** With no sight, it loads nothing yet. */
+export function useThoughtsInSight(sessionId: string, lanes: Lanes, sight: Sight | null) {
+  const windows = sight ? windowsIn(sight, lanes, sessionId) : [];
   const operation = nameOf(tb.thought.graph.rows);
   const queries = windows.map((args) => ({
     ...settings({ follows: concerns(sessionId) }),
