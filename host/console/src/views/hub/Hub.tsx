@@ -78,7 +78,12 @@ export default function Hub({ parts: [named, tabName] }: PageProps) {
   const choices = new Map([...all, ...(workspace ? [workspace] : [])].map(({ id, name }) => [id, name]));
   const actions = choices.size > 1 && (
     <>
-      <Select label={t.workspace} value={workspace?.id ?? ""} options={[...choices]} onChange={(id) => navigate(path`/hub/${id}/${tab}`)} />
+      <Select
+        label={t.workspace}
+        value={workspace?.id ?? ""}
+        options={[...choices]}
+        onChange={(id) => navigate(path`/hub/${id}/${tab}`)}
+      />
       <More pages={listed} />
     </>
   );

@@ -84,7 +84,13 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
     if (!position || thought.position > step || row < sight.top || row > sight.bottom) return [];
     const { id } = thought.spot;
     const isRevised = thought.responses.some(({ kind, position }) => kind === "revision" && position <= step);
-    const data = { thought, isSelected: id === selected?.spot.id, isFront: id === front.spot.id, isRevised, isLeft: position.x < -CARD.width };
+    const data = {
+      thought,
+      isSelected: id === selected?.spot.id,
+      isFront: id === front.spot.id,
+      isRevised,
+      isLeft: position.x < -CARD.width,
+    };
     return [{ id: `card ${id}`, type: "card", position, ...CARD, measured: CARD, data }];
   });
   const branches = [...lanes.values()].filter(
@@ -138,7 +144,14 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
   }
 
   return (
-    <div className="sessions-canvas" data-placed={camera.isPlaced} role="group" aria-label={t.graph} tabIndex={0} onKeyDown={onKeyDown}>
+    <div
+      className="sessions-canvas"
+      data-placed={camera.isPlaced}
+      role="group"
+      aria-label={t.graph}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
       {loaded.error && <Failure error={loaded.error} />}
       <CardActions value={actions}>
         <Graph
@@ -163,7 +176,7 @@ export function Canvas({ session, forks, folding, front, isReplaying, selected, 
             <Legend />
           </Corner>
           {!isFollowing && (
-            <Corner position="bottom-center">
+            <Corner position="top-right">
               <Button className="button sessions-follow" icon={ArrowDownToLine} onClick={follow}>
                 {t.follow}
               </Button>

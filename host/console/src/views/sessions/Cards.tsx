@@ -21,7 +21,10 @@ const t = words(
   },
 );
 
-export type CardNode = Node<{ thought: Thought; isSelected: boolean; isFront: boolean; isRevised: boolean; isLeft: boolean }, "card">;
+export type CardNode = Node<
+  { thought: Thought; isSelected: boolean; isFront: boolean; isRevised: boolean; isLeft: boolean },
+  "card"
+>;
 export type StubNode = Node<{ fork: Fork }, "stub">;
 
 export const CardActions = createContext<{
@@ -46,7 +49,12 @@ function Card({ data: { thought, isSelected, isFront, isRevised, isLeft } }: Nod
   return (
     <>
       {branch !== null && spot.row === 0 && (
-        <button className="sessions-fold" data-left={isLeft} aria-label={t.fold(branch)} onClick={() => actions?.fold(branch)}>
+        <button
+          className="sessions-fold"
+          data-left={isLeft}
+          aria-label={t.fold(branch)}
+          onClick={() => actions?.fold(branch)}
+        >
           <bdi className="truncate">{branch}</bdi>
           <ChevronsDownUp aria-hidden />
         </button>
