@@ -3,6 +3,7 @@ import { availableParallelism, cpus, loadavg, release, type } from "node:os";
 import { parseArgs } from "node:util";
 import { agentRows } from "./agents.js";
 import { boardRows } from "./board.js";
+import { consoleRows } from "./console.js";
 import { embeddingRows } from "./embedding.js";
 import { gateRows } from "./gate.js";
 import { hubRows } from "./hub.js";
@@ -16,7 +17,7 @@ import { kernelRows } from "./rows.js";
 import { scaleRows } from "./scale.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, consoleGraphRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, replayRows, gateRows, scaleRows].flat();
+const rows = [kernelRows, knowledgeRows, consoleGraphRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, consoleRows, replayRows, gateRows, scaleRows].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {
