@@ -9,6 +9,12 @@ import { parseArgs, promisify } from "node:util";
 import { startModel } from "./model.mjs";
 
 const USUAL_PORT = 1731;
+const COMMITS = {
+  "README.md": "Describe the shop",
+  "profile.txt": "Profile the order export",
+  "batches.txt": "Load line items in batches",
+  "stream.txt": "Stream the CSV",
+};
 const here = dirname(fileURLToPath(import.meta.url));
 const { values: options, positionals } = parseArgs({ options: { serve: { type: "boolean" } }, allowPositionals: true });
 const [binary, folder] = positionals.map((path) => resolve(path));
@@ -22,7 +28,8 @@ const place = { cwd: project, env: { ...Object.fromEntries(inherited), WITMOOT_H
 async function run(program, ...args) {
   const running = promisify(execFile)(program, args, place);
   running.child.stdin.end();
-  const failed = ({ stdout, stderr, message }) => Promise.reject(new Error(`${args.join(" ")}: ${stdout + stderr || message}`));
+  const failed = ({ stdout, stderr, message }) =>
+    Promise.reject(new Error(`${args.join(" ")}: ${stdout + stderr || message}`));
   return (await running.catch(failed)).stdout;
 }
 const witmoot = (...args) => run(binary, ...args);
@@ -32,11 +39,13 @@ async function makeRepository() {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(project, { recursive: true });
   writeFileSync(mark, "");
-  writeFileSync(join(project, "README.md"), "# Shop\n\nA web shop whose order export is slow.\n");
   await run("git", "init", "--quiet");
-  await run("git", "add", ".");
   const author = ["-c", "user.name=Demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false"];
-  await run("git", ...author, "commit", "--quiet", "--no-verify", "--message", "Open the shop");
+  for (const [file, subject] of Object.entries(COMMITS)) {
+    writeFileSync(join(project, file), `${subject}\n`);
+    await run("git", "add", file);
+    await run("git", ...author, "commit", "--quiet", "--no-verify", "--message", subject);
+  }
 }
 
 async function extendCatalog() {
@@ -52,7 +61,9 @@ async function extendCatalog() {
 }
 
 async function tellTheStory() {
-  for (const script of readdirSync(here).filter((name) => name.endsWith(".js")).sort()) {
+  for (const script of readdirSync(here)
+    .filter((name) => name.endsWith(".js"))
+    .sort()) {
     console.log(`  ${script}`);
     await witmoot("exec", "--as", "demo", "--role", "operator", "--timeout", "5m", join(here, script));
   }
@@ -67,7 +78,10 @@ async function tellTheStory() {
 
 async function freePort() {
   const probe = createServer().listen(USUAL_PORT, "127.0.0.1");
-  return once(probe, "listening").then(() => once(probe.close(), "close").then(() => USUAL_PORT), () => 0);
+  return once(probe, "listening").then(
+    () => once(probe.close(), "close").then(() => USUAL_PORT),
+    () => 0,
+  );
 }
 
 async function serve() {
@@ -88,7 +102,9 @@ try {
   console.log(await witmoot("verify"));
   if (options.serve || process.stdout.isTTY) await serve();
   else {
-    console.log(`This is no terminal, so nothing is left running. For the console at http://127.0.0.1:${USUAL_PORT}/, run`);
+    console.log(
+      `This is no terminal, so nothing is left running. For the console at http://127.0.0.1:${USUAL_PORT}/, run`,
+    );
     console.log(`  WITMOOT_HOME='${home}' '${binary}' serve --project shop`);
     console.log("or `./just demo --serve`, which also keeps the agents' scripted model going.");
   }
