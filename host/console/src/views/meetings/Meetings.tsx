@@ -89,7 +89,9 @@ function Row({ meeting, studio }: { meeting: Meeting; studio?: string }) {
         {studio && <Badge icon={Armchair}>{studio}</Badge>}
         <Participants meeting={meeting} />
         <span className="grow" />
-        <span>{t.rounds(meeting.rounds)}</span>·<Time at={meeting.createdAt} />
+        <span>
+          {t.rounds(meeting.rounds)} · <Time at={meeting.createdAt} />
+        </span>
       </div>
     </Link>
   );
