@@ -79,7 +79,7 @@ fn test_names() -> BTreeSet<String> {
         let listed = source.split("on_every_backend![").skip(1).filter_map(|list| list.split_once(']'));
         names.extend(listed.flat_map(|(list, _)| list.split(',')).map(|name| name.trim().to_owned()));
     }
-    for file in files(&repository().join("tests/mcp"), ".test.js") {
+    for file in files(&repository().join("tests"), ".test.js") {
         names.extend(read(&file).lines().filter_map(title));
     }
     names
