@@ -118,6 +118,7 @@ test("a long session is loaded in windows, and followed until the viewer moves a
   const think = () => ui.exec(`await tb.thought.forward({ sessionId: "${id}", content: "One more" })`);
   const page = await ui.open("/", { signedIn: false });
   await onScreen(page, 1000);
+  await onScreen(page, 999);
   const bytes = await bytesOfFirstView(page);
   t.diagnostic(`the first view took ${bytes} bytes`);
   assert.ok(bytes > 100_000 && bytes < 300_000, `${bytes} bytes`);

@@ -95,7 +95,7 @@ export default function Hub({ parts: [named, tabName] }: PageProps) {
         actions={actions}
         bar={workspace && <Tabs label={view.title} tabs={tabs} current={hrefOf(tab)} />}
         panel={problem ? <ProblemPanel key={problem} id={problem} /> : proposal && <ProposalPanel id={proposal} />}
-        fills={tab === "dependencies" || undefined}
+        fills={tab === "dependencies"}
       >
         <Loaded read={read}>{(workspace) => <Body key={workspace.id} tab={tab} workspace={workspace} />}</Loaded>
       </Page>

@@ -1,6 +1,6 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { ChartColumn, ChevronsDownUp, ChevronsUpDown, Telescope } from "lucide-react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { lazy, Suspense, useEffect, useEffectEvent, useState } from "react";
 import { useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { counted, formatNumber, words } from "../../language";
@@ -12,9 +12,7 @@ import { useParameter, useSettled } from "../../ui/hooks";
 import { Failure, Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { Time } from "../../ui/Time";
-import { Analysis } from "./Analysis";
 import { Canvas } from "./Canvas";
-import { Detail } from "./Detail";
 import { useFolding } from "./folding";
 import { STATUSES, titleOf } from "./looks";
 import { Matches } from "./Matches";
@@ -23,6 +21,10 @@ import { Replay } from "./Replay";
 import { SwitchButton } from "./Switcher";
 import { view } from "./view";
 import { useForks } from "./windows";
+
+// The first view has no panel, and few bytes to spare.
+const Analysis = lazy(async () => ({ default: (await import("./Analysis")).Analysis }));
+const Detail = lazy(async () => ({ default: (await import("./Detail")).Detail }));
 
 const t = words(
   {
@@ -122,7 +124,7 @@ export function SessionPage({ id: sessionId }: { id: string }) {
       title={session ? titleOf(session) : view.title}
       about={session ? <About session={session} /> : "\u00a0"}
       actions={actions}
-      panel={session && panel}
+      panel={session && <Suspense>{panel}</Suspense>}
       fills
     >
       <Loaded read={newest}>
