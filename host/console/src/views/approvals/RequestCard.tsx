@@ -83,21 +83,23 @@ export function RequestCard({ request }: { request: Request }) {
         <h2 className="mono plain-text">{operation}</h2>
         <Badge tone={TONES[state]}>{t.states[state]}</Badge>
         <code className="muted grow">{id}</code>
-        {isOpen && state !== "denied" && (
-          <Button icon={X} needs="operate" onClick={() => setVerdict("deny")}>
-            {t.verdicts.deny}
-          </Button>
-        )}
-        {isOpen && state !== "approved" && (
-          <Button
-            kind={state === "pending" ? "primary" : "plain"}
-            icon={Check}
-            needs="operate"
-            onClick={() => setVerdict("approve")}
-          >
-            {t.verdicts.approve}
-          </Button>
-        )}
+        <div className="row">
+          {isOpen && state !== "denied" && (
+            <Button icon={X} needs="operate" onClick={() => setVerdict("deny")}>
+              {t.verdicts.deny}
+            </Button>
+          )}
+          {isOpen && state !== "approved" && (
+            <Button
+              kind={state === "pending" ? "primary" : "plain"}
+              icon={Check}
+              needs="operate"
+              onClick={() => setVerdict("approve")}
+            >
+              {t.verdicts.approve}
+            </Button>
+          )}
+        </div>
       </header>
       <Facts
         facts={[
