@@ -15,7 +15,9 @@ function flagsIn(help) {
 /** The words after each `witmoot` in code. Inline code may leave that word out before a group, as in `token list`. */
 export async function commandLinesOf(page, helpOf) {
   const fenced = [...page.matchAll(FENCE)].filter(([, language]) => ["", "sh", "console"].includes(language));
-  const lines = fenced.flatMap(({ 1: language, 3: code }) => (language === "sh" ? code : (code.match(/^\$ .*/gm) ?? [])));
+  const lines = fenced.flatMap(({ 1: language, 3: code }) =>
+    language === "sh" ? code : (code.match(/^\$ .*/gm) ?? []),
+  );
 
   const commands = subcommandsIn(await helpOf([]));
   for (const [, span] of page.replace(FENCE, "").matchAll(/`([^`]+)`/g)) {

@@ -70,7 +70,10 @@ export const scenes = {
     given: `${note()}; ln -s "$REPOSITORY/verifier" .`,
     instead: { KEY: `"$(head -1 audit.jsonl | grep -Eo '[0-9a-f]{64}')"` },
   },
-  "docs/hub.md": { instead: { "after: cursor,": "after: cursor, timeoutMs: 100," }, prints: [/Batch it/, /"idle":true/] },
+  "docs/hub.md": {
+    instead: { "after: cursor,": "after: cursor, timeoutMs: 100," },
+    prints: [/Batch it/, /"idle":true/],
+  },
   "docs/importing.md": {
     given: `${thoughtbox}; ${blackboard} ${fourTorm}
       echo '{"type": "entity", "name": "Cache", "entityType": "part", "observations": []}' > memory.jsonl`,
