@@ -44,12 +44,14 @@ impl Run {
         if self.account.denials.fetch_add(1, Relaxed) >= MAX_IN_A_RUN || matches!(home.storage(), Storage::Memory(_)) {
             return;
         }
+        // Readers see it, and a caller may have a secret that no plugin was given in this run.
+        let reason = self.host.known_secrets.now(&home.secrets()).mask(self.disclosed.mask(reason.to_owned()));
         let denial = Denial {
             time: format!("{:.3}", jiff::Timestamp::now()),
             project: self.project.name.clone(),
             identity: self.caller.identity().to_owned(),
             operation: operation.to_owned(),
-            reason: excerpt(&self.disclosed.mask(reason.to_owned()), MAX_REASON_CHARS),
+            reason: excerpt(&reason, MAX_REASON_CHARS),
         };
         if let Err(error) = append(home, &denial) {
             tracing::debug!("cannot note a denial: {error}");
