@@ -12,7 +12,7 @@ use crate::site::{Site, cache_dir};
 const OTHERS_MAY_WRITE: u32 = 0o022;
 const OTHERS_MAY_ENTER: u32 = 0o011;
 /// Each is made closed, so it is safe even in a home that is not.
-const PRIVATE: [&str; 6] = ["keys", "secrets", "system", "projects", "workspaces", "replaced"];
+const PRIVATE: [&str; 8] = ["keys", "secrets", "system", "projects", "workspaces", "replaced", "denials", "past"];
 
 pub(super) fn home(site: &Site) -> Finding {
     let home = site.home.path();

@@ -1,12 +1,13 @@
 //! Requests for approval and their rules, in every project.
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use http::Uri;
 use serde::Deserialize;
 use witmoot_runtime::{Approval, ApprovalRule, Approvals, Marking, Verdict};
 
-use super::extract::{Operator, Sent};
+use super::extract::{Operator, Sent, parameters};
 use super::{Console, Problem};
 use crate::http::Refusal;
 
@@ -68,13 +69,9 @@ async fn count(State(console): State<Console>, operator: Operator) -> Answer<usi
     .await
 }
 
-async fn history(
-    State(console): State<Console>,
-    operator: Operator,
-    Query(extent): Query<Extent>,
-) -> Answer<Vec<Approval>> {
-    answer(console, operator, move |approvals| Ok(approvals.history(extent.limit.unwrap_or(50).min(MAX_HISTORY))?))
-        .await
+async fn history(State(console): State<Console>, operator: Operator, uri: Uri) -> Answer<Vec<Approval>> {
+    let limit = parameters::<Extent>(&uri)?.limit.unwrap_or(50).min(MAX_HISTORY);
+    answer(console, operator, move |approvals| Ok(approvals.history(limit)?)).await
 }
 
 async fn one(State(console): State<Console>, operator: Operator, Path(id): Path<String>) -> Answer<Approval> {

@@ -1,7 +1,8 @@
 //! What the console's handlers take as arguments.
 
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::response::{IntoResponse, Response};
+use http::Uri;
 use http::request::Parts;
 use serde::de::DeserializeOwned;
 use witmoot_runtime::{Caller, Role};
@@ -67,4 +68,9 @@ impl<T: DeserializeOwned> FromRequest<Console> for Sent<T> {
             Refusal::bad_request(format!("the body is not the JSON that this route takes: {error}")).into_response()
         })
     }
+}
+
+/// A request's query. One that does not fit is refused in JSON, like all else.
+pub(super) fn parameters<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
+    Query::try_from_uri(uri).map(|Query(it)| it).map_err(|error| Refusal::bad_request(error.body_text()))
 }

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use witmoot_runtime::{Ledger, Witnessed};
 
-use super::extract::Viewer;
-use super::timeline::{Which, parameters};
+use super::extract::{Viewer, parameters};
+use super::timeline::Which;
 use super::{Console, Problem};
 use crate::http::Refusal;
 

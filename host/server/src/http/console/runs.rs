@@ -1,16 +1,15 @@
 //! Recordings of runs. One holds all that its caller saw, so they are the operator's alone.
 
-use axum::extract::rejection::QueryRejection;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use http::Uri;
 use serde::Deserialize;
 use witmoot_runtime::replay::{Replayed, RunDetail, RunPage};
 use witmoot_runtime::{Program, Runs};
 
-use super::extract::{Operator, Sent};
+use super::extract::{Operator, Sent, parameters};
 use super::{Console, Problem};
-use crate::http::Refusal;
 
 const PAGE: u32 = 50;
 
@@ -32,12 +31,8 @@ pub(super) fn routes() -> Router<Console> {
     routes.route("/api/runs/{id}", get(show)).route("/api/runs/{id}/replay", post(replay))
 }
 
-async fn list(
-    State(console): State<Console>,
-    operator: Operator,
-    paging: Result<Query<Paging>, QueryRejection>,
-) -> Result<Json<RunPage>, Problem> {
-    let Query(Paging { before, limit }) = paging.map_err(|why| Refusal::bad_request(why.body_text()))?;
+async fn list(State(console): State<Console>, operator: Operator, uri: Uri) -> Result<Json<RunPage>, Problem> {
+    let Paging { before, limit } = parameters(&uri)?;
     let runs = runs(&console, operator)?;
     console.blocking(move |_| Ok(Json(runs.list(before, limit.unwrap_or(PAGE))?))).await
 }

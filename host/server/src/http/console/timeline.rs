@@ -3,17 +3,16 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::routing::get;
 use axum::{Json, Router};
 use http::Uri;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use witmoot_runtime::{Caller, Failure, Host, Ledger, Recorded};
 
-use super::extract::Viewer;
+use super::extract::{Viewer, parameters};
 use super::{Console, Problem};
 use crate::http::Refusal;
 use crate::http::events::shown_to;
@@ -68,10 +67,6 @@ pub(super) fn routes() -> Router<Console> {
     Router::new()
         .route("/api/ledger", get(move |console, viewer, uri| list(console, viewer, uri, reads)))
         .route("/api/ledger/{seq}", get(move |console, viewer, seq, uri| one(console, viewer, seq, uri, same)))
-}
-
-pub(super) fn parameters<T: DeserializeOwned>(uri: &Uri) -> Result<T, Refusal> {
-    Query::try_from_uri(uri).map(|Query(it)| it).map_err(|error| Refusal::bad_request(error.body_text()))
 }
 
 impl Which {
