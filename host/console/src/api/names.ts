@@ -1,11 +1,11 @@
 // The names behind ids, for lists to choose from.
 
 import { useEffect } from "react";
+import { nextPage } from "./pages";
 import { usePages } from "./reads";
 import { tb } from "./tb";
 
 const PAGE = { limit: 1000 };
-const following = ({ next }: { next: string | null }) => (next ? { after: next } : null);
 
 interface Named {
   id: string;
@@ -30,7 +30,7 @@ function useNames(
 }
 
 export function useAgentNames() {
-  const pages = usePages(tb.agent.list, PAGE, following);
+  const pages = usePages(tb.agent.list, PAGE, nextPage);
   return useNames(
     pages.data?.pages.flatMap((page) => page.agents),
     pages,
@@ -38,7 +38,7 @@ export function useAgentNames() {
 }
 
 export function useWorkflowNames() {
-  const pages = usePages(tb.workflow.list, PAGE, following);
+  const pages = usePages(tb.workflow.list, PAGE, nextPage);
   return useNames(
     pages.data?.pages.flatMap((page) => page.workflows),
     pages,

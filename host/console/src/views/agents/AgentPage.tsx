@@ -2,6 +2,7 @@ import { Bot, History, Settings2, SquarePen, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -118,12 +119,7 @@ function Desk({ agent, conversation }: { agent: Agent; conversation?: string }) 
 }
 
 function Conversations({ agent, current }: { agent: string; current?: string }) {
-  const pages = usePages(
-    tb.agent.conversation.list,
-    { agent },
-    ({ next }) => (next ? { after: next } : null),
-    changing("conversations"),
-  );
+  const pages = usePages(tb.agent.conversation.list, { agent }, nextPage, changing("conversations"));
   return (
     <nav className="agents-history" aria-label={t.history}>
       <Link href={path`/agents/${agent}`} className="button">

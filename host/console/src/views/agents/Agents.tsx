@@ -1,6 +1,7 @@
 import { BookMarked, Bot } from "lucide-react";
 import { Link } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -41,7 +42,7 @@ export default function Agents({ parts: [first, second] }: PageProps) {
 }
 
 function Roster() {
-  const pages = usePages(tb.agent.list, {}, ({ next }) => (next ? { after: next } : null), changing("agents"));
+  const pages = usePages(tb.agent.list, {}, nextPage, changing("agents"));
   const agents = pages.data?.pages.flatMap((page) => page.agents) ?? [];
   return (
     <Frame tab="/agents" actions={<NewButton label={t.fresh}>{(close) => <AgentForm onClose={close} />}</NewButton>}>

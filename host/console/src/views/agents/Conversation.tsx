@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -20,7 +21,7 @@ interface Props extends Pick<ChatProps, "label" | "message" | "workspace" | "onS
 /** A talk with one agent. While it has a question, what is typed answers that. */
 export function Conversation({ id, empty, label, onSend, ...chat }: Props) {
   const filter = id === null ? null : { conversation: id, limit: PAGE_RUNS };
-  const pages = usePages(tb.agent.run.list, filter, ({ next }) => (next ? { after: next } : null), changing("runs"));
+  const pages = usePages(tb.agent.run.list, filter, nextPage, changing("runs"));
   const runs = pages.data?.pages.flatMap((page) => page.runs) ?? [];
   const open = runs.filter(({ endedAt }) => !endedAt);
   const question = open.find(({ question }) => question)?.question;

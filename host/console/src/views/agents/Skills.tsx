@@ -2,6 +2,7 @@ import { BookMarked, FileText, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { type Result, tb } from "../../api/tb";
 import { words } from "../../language";
@@ -50,7 +51,7 @@ const t = words(
 );
 
 export function Skills({ name }: { name?: string }) {
-  const pages = usePages(tb.agent.skill.list, {}, ({ next }) => (next ? { after: next } : null), changing("skills"));
+  const pages = usePages(tb.agent.skill.list, {}, nextPage, changing("skills"));
   const skills = pages.data?.pages.flatMap((page) => page.skills) ?? [];
   return (
     <Frame

@@ -1,4 +1,5 @@
 import { Hash } from "lucide-react";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -8,7 +9,7 @@ import { Loaded, More } from "../../ui/Loaded";
 import { Markdown } from "../../ui/Markdown";
 import { Prose } from "../../ui/Prose";
 import { Time } from "../../ui/Time";
-import { type Message, nextPage } from "./model";
+import { type Message } from "./model";
 import { Persona, ProblemLink, ThoughtLink } from "./parts";
 
 const t = words(
@@ -58,7 +59,12 @@ export function Conversation({ operation, problemId }: { operation: typeof tb.hu
           <div className="stack" role="log">
             <More pages={read} />
             {pages[0]?.total === 0 && <Prose>{t.none}</Prose>}
-            {pages.flatMap(({ messages }) => messages).reverse().map((message) => <Said key={message.number} message={message} />)}
+            {pages
+              .flatMap(({ messages }) => messages)
+              .reverse()
+              .map((message) => (
+                <Said key={message.number} message={message} />
+              ))}
           </div>
         </div>
       )}
@@ -67,7 +73,8 @@ export function Conversation({ operation, problemId }: { operation: typeof tb.hu
 }
 
 function Said({ message: { agentId, content, createdAt, system, ref } }: { message: Message }) {
-  const cited = ref?.sessionId && ref.thoughtNumber && [ref.sessionId, ref.branchId, ref.thoughtNumber].filter(Boolean).join(":");
+  const cited =
+    ref?.sessionId && ref.thoughtNumber && [ref.sessionId, ref.branchId, ref.thoughtNumber].filter(Boolean).join(":");
   return (
     <article className="hub-message">
       <header className="row wrap">

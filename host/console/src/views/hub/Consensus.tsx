@@ -1,4 +1,5 @@
 import { Handshake } from "lucide-react";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -7,7 +8,7 @@ import { Loaded, More } from "../../ui/Loaded";
 import { Markdown } from "../../ui/Markdown";
 import { Facts } from "../../ui/Page";
 import { Time } from "../../ui/Time";
-import { type Marker, nextPage } from "./model";
+import { type Marker } from "./model";
 import { EntryLink, Persona, ProblemLink, ThoughtLink } from "./parts";
 
 const t = words(
@@ -36,7 +37,11 @@ export function Consensus({ workspaceId }: { workspaceId: string }) {
       {({ pages }) =>
         pages[0]?.markers.length ? (
           <div className="stack hub-narrow">
-            {pages.flatMap(({ markers }) => markers).map((marker) => <MarkerCard key={marker.id} marker={marker} />)}
+            {pages
+              .flatMap(({ markers }) => markers)
+              .map((marker) => (
+                <MarkerCard key={marker.id} marker={marker} />
+              ))}
             <More pages={read} />
           </div>
         ) : (
@@ -62,7 +67,13 @@ export function MarkerCard({ marker }: { marker: Marker }) {
           [t.agreed, <span className="row wrap">{agreed}</span>],
           [t.thought, marker.thoughtId && <ThoughtLink id={marker.thoughtId} />],
           [t.problem, marker.problemId && <ProblemLink id={marker.problemId} />],
-          [t.recorded, <span className="row wrap"><Time at={marker.createdAt} /><EntryLink seq={marker.entry} /></span>],
+          [
+            t.recorded,
+            <span className="row wrap">
+              <Time at={marker.createdAt} />
+              <EntryLink seq={marker.entry} />
+            </span>,
+          ],
         ]}
       />
     </article>

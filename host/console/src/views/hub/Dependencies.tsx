@@ -1,6 +1,7 @@
 import { type Edge, Handle, MarkerType, type Node, type NodeProps, Position } from "@xyflow/react";
 import { Link2 } from "lucide-react";
 import { useMemo } from "react";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -8,7 +9,7 @@ import { Empty } from "../../ui/Empty";
 import { Graph } from "../../ui/Graph";
 import { layOut } from "../../ui/layout";
 import { Loaded, More } from "../../ui/Loaded";
-import { nextPage, type Problem } from "./model";
+import { type Problem } from "./model";
 import { ProblemCard } from "./Problems";
 
 const t = words(
@@ -43,21 +44,26 @@ function draw(problems: Problem[]) {
   const edges = problems.flatMap(({ id, title, dependsOn, blockedBy }) =>
     dependsOn
       .filter((first) => titles.has(first))
-      .map(
-        (first): Edge => ({
-          id: `${first} ${id}`,
-          source: first,
-          target: id,
-          ariaLabel: t.before(titles.get(first) ?? "", title),
-          className: blockedBy.includes(first) ? "hub-blocks" : undefined,
-          markerEnd: { type: MarkerType.ArrowClosed },
-        }),
-      ),
+      .map((first): Edge => ({
+        id: `${first} ${id}`,
+        source: first,
+        target: id,
+        ariaLabel: t.before(titles.get(first) ?? "", title),
+        className: blockedBy.includes(first) ? "hub-blocks" : undefined,
+        markerEnd: { type: MarkerType.ArrowClosed },
+      })),
   );
   const linked = new Set(edges.flatMap(({ source, target }) => [source, target]));
   const nodes = problems
     .filter(({ id }) => linked.has(id))
-    .map((problem): ProblemNode => ({ id: problem.id, type: "problem", position: { x: 0, y: 0 }, ...SIZE, measured: SIZE, data: { problem } }));
+    .map((problem): ProblemNode => ({
+      id: problem.id,
+      type: "problem",
+      position: { x: 0, y: 0 },
+      ...SIZE,
+      measured: SIZE,
+      data: { problem },
+    }));
   return { nodes: layOut(nodes, edges), edges };
 }
 
@@ -73,7 +79,15 @@ export default function Dependencies({ workspaceId }: { workspaceId: string }) {
               {t.how}
             </Empty>
           ) : (
-            <Graph {...graph} nodeTypes={nodeTypes} nodesDraggable={false} nodesFocusable={false} edgesFocusable={false} fitView fitViewOptions={{ maxZoom: 1 }} />
+            <Graph
+              {...graph}
+              nodeTypes={nodeTypes}
+              nodesDraggable={false}
+              nodesFocusable={false}
+              edgesFocusable={false}
+              fitView
+              fitViewOptions={{ maxZoom: 1 }}
+            />
           )}
           <More pages={read} />
         </>

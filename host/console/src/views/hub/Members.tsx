@@ -1,4 +1,5 @@
 import { Users } from "lucide-react";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -8,7 +9,6 @@ import { Empty } from "../../ui/Empty";
 import { Loaded, More } from "../../ui/Loaded";
 import { Facts } from "../../ui/Page";
 import { Time } from "../../ui/Time";
-import { nextPage } from "./model";
 import { ProblemLink } from "./parts";
 
 const t = words(

@@ -1,10 +1,11 @@
 import { Link2, Lock } from "lucide-react";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { formatNumber, words } from "../../language";
 import { Badge } from "../../ui/Badge";
 import { Loaded, More } from "../../ui/Loaded";
-import { nextPage, PRIORITIES, type Problem, STATES, type Workspace } from "./model";
+import { PRIORITIES, type Problem, STATES, type Workspace } from "./model";
 import { Labelled, Persona, useSelection } from "./parts";
 
 const t = words(
@@ -43,7 +44,11 @@ export function ProblemCard({ problem, showsState }: { problem: Problem; showsSt
   const selection = useSelection();
   const { id, title, priority, status, blockedBy, dependsOn, assignedTo } = problem;
   return (
-    <button className="card hub-problem" aria-current={selection.problem === id} onClick={() => selection.select({ problem: id })}>
+    <button
+      className="card hub-problem"
+      aria-current={selection.problem === id}
+      onClick={() => selection.select({ problem: id })}
+    >
       <strong className="clamp">{title}</strong>
       <span className="row wrap">
         <Labelled label={showsState ? STATES[status] : PRIORITIES[priority]} />

@@ -1,4 +1,5 @@
 import { GitPullRequest } from "lucide-react";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -8,7 +9,7 @@ import { Loaded, More } from "../../ui/Loaded";
 import { Markdown } from "../../ui/Markdown";
 import { Facts, Panel, Section } from "../../ui/Page";
 import { Time } from "../../ui/Time";
-import { nextPage, type Proposal, STAGES, VERDICTS } from "./model";
+import { type Proposal, STAGES, VERDICTS } from "./model";
 import { EntryLink, Labelled, Persona, ProblemLink, ThoughtLink, useSelection } from "./parts";
 
 const t = words(
@@ -94,7 +95,11 @@ function Row({ proposal }: { proposal: Proposal }) {
   const selection = useSelection();
   const { id, summary, createdBy, updatedAt, verdicts } = proposal;
   return (
-    <button className="stack tight hub-related" aria-current={selection.proposal === id} onClick={() => selection.select({ proposal: id })}>
+    <button
+      className="stack tight hub-related"
+      aria-current={selection.proposal === id}
+      onClick={() => selection.select({ proposal: id })}
+    >
       <span className="row">
         <strong className="grow clamp hub-heading">{summary}</strong>
         <Stage proposal={proposal} />

@@ -42,5 +42,3 @@ export const VERDICTS: Record<Verdict, Label> = {
   rejected: { name: words("Rejected", "否决"), tone: "danger" },
   commented: { name: words("Commented", "评论"), tone: "neutral" },
 };
-
-export const nextPage = ({ next }: { next: string | null }) => (next ? { after: next } : null);

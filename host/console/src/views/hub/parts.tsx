@@ -5,24 +5,33 @@ import { createContext, type ReactNode, useContext, useEffect, useMemo } from "r
 import { Link } from "wouter";
 import { path } from "../../api/http";
 import { type Entry, touches } from "../../api/ledger";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
 import { Who } from "../../ui/Avatar";
 import { Badge } from "../../ui/Badge";
 import { useParameter } from "../../ui/hooks";
-import { type Label, nextPage } from "./model";
+import { type Label } from "./model";
 
 const Names = createContext(new Map<string, string>());
 
 export function WithNames({ children }: { children: ReactNode }) {
-  const { data, error, hasNextPage, isFetching, fetchNextPage } = usePages(tb.hub.agent.list, { limit: 1000 }, nextPage, {
-    follows: ({ changes }) => changes?.some(({ collection }) => collection === "hub/agents") ?? true,
-  });
+  const { data, error, hasNextPage, isFetching, fetchNextPage } = usePages(
+    tb.hub.agent.list,
+    { limit: 1000 },
+    nextPage,
+    {
+      follows: ({ changes }) => changes?.some(({ collection }) => collection === "hub/agents") ?? true,
+    },
+  );
   useEffect(() => {
     if (hasNextPage && !isFetching && !error) void fetchNextPage();
   }, [hasNextPage, isFetching, error, fetchNextPage]);
-  const names = useMemo(() => new Map(data?.pages.flatMap(({ agents }) => agents).map(({ id, name }) => [id, name])), [data]);
+  const names = useMemo(
+    () => new Map(data?.pages.flatMap(({ agents }) => agents).map(({ id, name }) => [id, name])),
+    [data],
+  );
   return <Names value={names}>{children}</Names>;
 }
 

@@ -2,6 +2,7 @@ import { Armchair, MessagesSquare, Settings2, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, Redirect, useLocation } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { counted, words } from "../../language";
@@ -51,7 +52,7 @@ export default function Meetings({ parts: [id] }: PageProps) {
 }
 
 function List({ studioOf }: { studioOf(room: string): string | undefined }) {
-  const pages = usePages(tb.meeting.list, {}, ({ next }) => (next ? { after: next } : null));
+  const pages = usePages(tb.meeting.list, {}, nextPage);
   const meetings = pages.data?.pages.flatMap((page) => page.meetings) ?? [];
   return (
     <Page

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useAction } from "../../api/action";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -129,7 +130,7 @@ export function SchedulePanel({ id, whatOf }: { id: string; whatOf(schedule: Sch
 }
 
 function Runs({ schedule: { id, workflow } }: { schedule: Schedule }) {
-  const pages = usePages(tb.schedule.runs, { schedule: id, limit: 20 }, ({ next }) => (next ? { after: next } : null));
+  const pages = usePages(tb.schedule.runs, { schedule: id, limit: 20 }, nextPage);
   return (
     <Section title={t.runs}>
       <Loaded read={pages}>

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { path } from "../../api/http";
 import { useAgentNames, useWorkflowNames } from "../../api/names";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -35,7 +36,7 @@ const t = words(
 );
 
 export default function Schedules({ parts: [selected] }: PageProps) {
-  const pages = usePages(tb.schedule.list, {}, ({ next }) => (next ? { after: next } : null));
+  const pages = usePages(tb.schedule.list, {}, nextPage);
   const [isAdding, setAdding] = useState(false);
   const [agents, workflows] = [useAgentNames(), useWorkflowNames()];
   const whatOf = ({ agent, workflow }: Schedule) => (agent ? agents.nameOf(agent) : workflows.nameOf(workflow ?? ""));

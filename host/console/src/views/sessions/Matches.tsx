@@ -1,3 +1,4 @@
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -28,7 +29,7 @@ export function Matches({ sessionId, query, onSelect, onClose }: Props) {
   const read = usePages(
     tb.thought.session.query,
     { sessionId, limit: 30, ...(number ? { start: number, end: number } : { contains: text }) },
-    ({ next }) => (next ? { after: next } : null),
+    nextPage,
     { follows: concerns(sessionId), keepsLast: true },
   );
   const thoughts = read.data?.pages.flatMap(({ thoughts }) => thoughts) ?? [];

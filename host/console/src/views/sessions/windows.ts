@@ -2,6 +2,7 @@
 
 import { useQueries } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
+import { nextPage } from "../../api/pages";
 import { settings, usePages } from "../../api/reads";
 import { call, nameOf, tb } from "../../api/tb";
 import { isInSight, type Lanes, type Sight } from "./lanes";
@@ -48,7 +49,7 @@ export function useForks(sessionId: string) {
   const { data, error, hasNextPage, isFetching, fetchNextPage } = usePages(
     tb.thought.graph.forks,
     { sessionId, limit: 1000 },
-    ({ next }) => (next ? { after: next } : null),
+    nextPage,
     { follows: concerns(sessionId, "thought/branches") },
   );
   useEffect(() => {

@@ -1,6 +1,7 @@
 import { Armchair } from "lucide-react";
 import { Link, Redirect } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages, useRead } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { counted, words } from "../../language";
@@ -52,7 +53,7 @@ export default function Studios({ parts: [id, kind, part] }: PageProps) {
 }
 
 function List() {
-  const pages = usePages(tb.studio.list, {}, ({ next }) => (next ? { after: next } : null));
+  const pages = usePages(tb.studio.list, {}, nextPage);
   const studios = pages.data?.pages.flatMap((page) => page.studios) ?? [];
   return (
     <Page

@@ -1,6 +1,7 @@
 import { History } from "lucide-react";
 import { Link } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -16,7 +17,7 @@ const t = words(
 );
 
 export function RunList({ workflow }: { workflow: string }) {
-  const pages = usePages(tb.workflow.run.list, { workflow }, ({ next }) => (next ? { after: next } : null));
+  const pages = usePages(tb.workflow.run.list, { workflow }, nextPage);
   return (
     <Loaded read={pages}>
       {(listing) => {

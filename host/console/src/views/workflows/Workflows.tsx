@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import { lazy, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { path } from "../../api/http";
+import { nextPage } from "../../api/pages";
 import { usePages } from "../../api/reads";
 import { tb } from "../../api/tb";
 import { words } from "../../language";
@@ -44,7 +45,7 @@ export default function Workflows({ parts: [id, , runId] }: PageProps) {
 }
 
 function Listing() {
-  const pages = usePages(tb.workflow.list, {}, ({ next }) => (next ? { after: next } : null));
+  const pages = usePages(tb.workflow.list, {}, nextPage);
   const [isAdding, setAdding] = useState(false);
   const add = (
     <Button kind="primary" icon={Plus} needs="change" onClick={() => setAdding(true)}>
