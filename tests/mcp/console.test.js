@@ -108,6 +108,10 @@ test("pages come with a strict policy, and compressed for those who ask", async 
   assert.equal(gunzipSync(await buffer(packed)).toString(), plain.body);
   assert.match(plain.headers["cache-control"], /immutable/);
 
+  const catalog = await fetch(new URL("/api/catalog", server.url));
+  assert.equal(catalog.headers.get("content-encoding"), "gzip");
+  assert.deepEqual(await catalog.json(), JSON.parse((await http(server, "/api/catalog")).body));
+
   assert.match((await http(server, "/docs/ledger.md")).body, /^# /);
   assert.equal((await http(server, "/assets/none.js")).status, 404);
 });

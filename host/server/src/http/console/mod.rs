@@ -4,6 +4,7 @@ mod approvals;
 mod calls;
 mod catalog;
 mod extract;
+mod gzip;
 mod integrity;
 mod me;
 mod pages;
@@ -15,6 +16,7 @@ mod upstreams;
 use std::time::Duration;
 
 use axum::Router;
+use axum::middleware::from_fn;
 use axum::response::{IntoResponse, Response};
 use witmoot_runtime::{Failure, Host};
 
@@ -55,7 +57,7 @@ pub(super) fn routes(host: &Host, listener: &Listener) -> Router {
         upstreams::routes(),
     ];
     let served = for_the_board.into_iter().chain(others.into_iter().filter(|_| !is_board_only));
-    let routes = served.fold(Router::new(), Router::merge);
+    let routes = served.fold(Router::new(), Router::merge).layer(from_fn(gzip::compress));
     routes.with_state(Console { host: host.clone(), idle_timeout: listener.socket.idle_timeout, is_board_only })
 }
 

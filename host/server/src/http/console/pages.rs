@@ -5,10 +5,12 @@ use axum::extract::{Request, State};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use http::header::{
-    ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, VARY,
+    CACHE_CONTROL, CONTENT_ENCODING, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, VARY,
     X_CONTENT_TYPE_OPTIONS,
 };
 use http::{HeaderMap, Method};
+
+use super::gzip::takes_gzip;
 
 /// Finds a file by its path, which has no slash at its start.
 pub type ConsoleFiles = fn(&str) -> Option<&'static [u8]>;
@@ -54,15 +56,6 @@ fn is_view(files: ConsoleFiles, path: &str) -> bool {
     let first = path.split('/').next().unwrap_or_default();
     let mut views = files(VIEWS).unwrap_or_default().split(|byte| *byte == b'\n');
     path.is_empty() || views.any(|view| !view.is_empty() && view == first.as_bytes())
-}
-
-fn takes_gzip(asked: &HeaderMap) -> bool {
-    let lists = asked.get_all(ACCEPT_ENCODING).iter().filter_map(|list| list.to_str().ok());
-    lists.flat_map(|list| list.split(',')).any(|offer| {
-        let (coding, weight) = offer.split_once(';').unwrap_or((offer, ""));
-        let is_refused = weight.trim().strip_prefix("q=").is_some_and(|weight| weight.parse() == Ok(0.0));
-        coding.trim().eq_ignore_ascii_case("gzip") && !is_refused
-    })
 }
 
 fn media_type(name: &str) -> &'static str {
