@@ -33,11 +33,17 @@ fn any_request_is_answered_once_among_any_noise() {
         let mut server = witmoot.command(&["mcp"]).spawn().unwrap();
         let mut stdin = server.stdin.take().unwrap();
         input.chunks(cut).for_each(|piece| stdin.write_all(piece).unwrap());
-        let (mut stdin, mut answers) = (Some(stdin), Vec::new());
+        // Closing stdin ends the server: once all is answered, or when an answer is clearly not coming.
+        let (waiting, done) = std::sync::mpsc::channel::<()>();
+        std::thread::spawn(move || {
+            done.recv_timeout(std::time::Duration::from_secs(30)).ok();
+            drop(stdin);
+        });
+        let (mut waiting, mut answers) = (Some(waiting), Vec::new());
         for line in BufReader::new(server.stdout.take().unwrap()).lines() {
             let answer: Value = serde_json::from_str(&line.unwrap()).unwrap();
             answers.extend(answer["id"].as_u64().map(|id| (id as usize, answer.get("error").is_some())));
-            stdin.take_if(|_| answers.len() >= lines.len());
+            waiting.take_if(|_| answers.len() >= lines.len());
         }
         assert!(server.wait().unwrap().success());
         answers.sort();
