@@ -46,6 +46,7 @@ impl Outline {
     }
 
     pub(super) fn envelope(&self) -> Envelope {
-        serde_json::from_slice(&self.text).unwrap_or_default()
+        let text = self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text);
+        serde_json::from_slice(text).unwrap_or_default()
     }
 }
