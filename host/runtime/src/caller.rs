@@ -88,6 +88,11 @@ impl Caller {
         self.allow.iter().all(|patterns| patterns.iter().any(|pattern| matches_pattern(pattern, operation)))
     }
 
+    /// Whether it has no allow-list that leaves anything out.
+    pub fn may_name_all(&self) -> bool {
+        self.may_name("")
+    }
+
     pub fn may_call(&self, operation: &Operation) -> bool {
         self.role >= operation.role && !operation.is_internal && self.may_name(&operation.name)
     }
@@ -102,9 +107,13 @@ impl Caller {
         self.credential.is_none() && self.allow.is_empty()
     }
 
-    /// For the person who decides requests for approval, whose own reads need none.
-    pub fn overseeing(self) -> Self {
+    /// For a view of the console. The operator's reads there need no approval, and a viewer with no token asks for none.
+    pub fn in_console(self) -> Self {
         Self { is_in_console: true, ..self }
+    }
+
+    pub(crate) fn only_looks(&self) -> bool {
+        self.is_in_console && self.credential.is_none()
     }
 
     pub(crate) fn oversees(&self) -> bool {

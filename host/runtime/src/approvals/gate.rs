@@ -104,6 +104,8 @@ fn describe(run: &Run, from: &Place, target: &Target, arguments: &[Val], lifetim
     if run.looks_back_to().is_some() {
         let why = "it needs a person's approval, which cannot be asked for or used in the past; leave out `--at`";
         return Err(Failure::new(code::DENIED, why));
+    } else if run.caller.only_looks() {
+        return Err(Failure::new(code::DENIED, "it needs a person's approval; sign in to ask for it"));
     }
     let (operation, caller) = (target.operation(), &run.caller);
     let arguments = convert::canonical(&operation.function, arguments, run.limits())?;

@@ -59,6 +59,10 @@ impl Host {
     /// The requests of one project, or of all. Its methods block.
     pub fn approvals<'a>(&'a self, operator: &'a Caller, project: Option<Project>) -> Result<Approvals<'a>, Failure> {
         match operator.role() {
+            Role::Operator if self.0.registry()?.approval_rules.single_out(operator) => Err(Failure::new(
+                code::DENIED,
+                "a token that has approval rules of its own cannot decide requests or change rules; use another",
+            )),
             Role::Operator => Ok(Approvals { host: self, operator, project }),
             _ => Err(Failure::new(code::DENIED, "only an operator can see and decide requests for approval")),
         }
@@ -126,11 +130,15 @@ impl Approvals<'_> {
 
     fn find(&self, id: &str) -> Result<(Project, Request), Failure> {
         let id = excerpt(id.trim(), 64).to_lowercase();
+        let mut unreadable = None;
         for project in self.projects()? {
-            if let Some(request) = self.read(&project, |records| system::read_one(records, &REQUESTS, &id))? {
-                return Ok((project, request));
+            match self.read(&project, |records| system::read_one(records, &REQUESTS, &id)) {
+                Ok(Some(request)) => return Ok((project, request)),
+                Ok(None) => {}
+                Err(failure) => unreadable = Some(failure),
             }
         }
+        unreadable.map_or(Ok(()), Err)?;
         let place = self.project.as_ref().map(|it| format!(" in the project {}", it.name)).unwrap_or_default();
         Err(Failure::new(code::NOT_FOUND, format!("there is no request {id:?}{place}; see `witmoot approvals list`")))
     }
@@ -143,15 +151,21 @@ impl Approvals<'_> {
         is_wanted: impl Fn(&Request) -> bool,
     ) -> Result<Vec<Approval>, Failure> {
         let mut all = Vec::new();
-        for project in self.projects()? {
-            all.extend(self.read(&project, |records| {
+        for (place, project) in self.projects()?.into_iter().enumerate() {
+            let read = self.read(&project, |records| {
                 let mut found = Vec::new();
                 record::each(records, range, true, |request| {
                     found.extend(is_wanted(&request).then(|| Approval::of(&project, request, MAX_LISTED_CHARS)));
                     found.len() < limit
                 })?;
                 Ok(found)
-            })?);
+            });
+            match read {
+                Ok(found) => all.extend(found),
+                // Another project's damage must not hold up every decision.
+                Err(failure) if place > 0 => tracing::warn!("{failure}"),
+                Err(failure) => return Err(failure),
+            }
         }
         Ok(all)
     }

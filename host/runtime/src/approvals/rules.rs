@@ -63,15 +63,25 @@ impl Rules {
         self.0.iter().map(|(rule, _)| rule)
     }
 
+    /// Whether there is a rule for one of its tokens.
+    pub(super) fn single_out(&self, caller: &Caller) -> bool {
+        self.0.iter().any(|(_, credentials)| bears_one_of(caller, credentials))
+    }
+
     /// The shortest lifetime of the rules that mark a call. A token's rule also binds whoever acts under its mandate.
     fn lifetime(&self, caller: &Caller, target: &Target) -> Option<u64> {
+        let is_exempt = target.operation().kind == Kind::Read && caller.oversees();
         let binds = |(rule, credentials): &&(ApprovalRule, Vec<String>)| {
             matches_pattern(&rule.pattern, &target.operation().name)
                 && !(rule.except_imports && target.is_imported)
-                && (rule.token.is_none() || caller.rights().credentials.iter().any(|it| credentials.contains(&it.id)))
+                && if rule.token.is_some() { bears_one_of(caller, credentials) } else { !is_exempt }
         };
         self.0.iter().filter(binds).map(|(rule, _)| rule.lifetime_ms).min()
     }
+}
+
+fn bears_one_of(caller: &Caller, credentials: &[String]) -> bool {
+    caller.rights().credentials.iter().any(|borne| credentials.contains(&borne.id))
 }
 
 impl Run {
@@ -79,7 +89,7 @@ impl Run {
     pub(crate) fn needs_approval(&self, target: &Target) -> Result<Option<u64>, Failure> {
         let operation = target.operation();
         // Nobody can name an internal one. It carries on what an operation that could be marked has begun.
-        if operation.is_internal || self.is_migration() || operation.kind == Kind::Read && self.caller.oversees() {
+        if operation.is_internal || self.is_migration() {
             return Ok(None);
         }
         let now = self.elapsed();

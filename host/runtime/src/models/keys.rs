@@ -9,25 +9,35 @@ use crate::Plugins;
 const STEM_CHARS: usize = 44;
 
 impl Providers<'_> {
-    /// Stores the key under a name that is not in use, so that a refusal changes no other key.
-    pub fn add_with_key(&self, provider: Provider, key: &str, may_replace: bool) -> Result<Vec<String>> {
-        let (plugins, taken) = (Plugins { host: self.host, operator: self.operator }, self.host.home.secrets().names());
-        let stem = stem(&provider.name);
-        let names = (1..=taken.len() + 1).map(|number| format!("{stem}{number}"));
-        let secret = names.into_iter().find(|name| !taken.contains(name)).context("no name is free for the key")?;
-        let replaced = self.host.provider(&provider.name).ok().and_then(|known| known.key_secret);
-
-        plugins.set_secret(&secret, Some(key)).context("the key cannot be stored")?;
-        let added = self.add(Provider { key_secret: Some(secret.clone()), ..provider }, may_replace);
-        // A secret that the operator named may have other uses.
-        let spare = if added.is_ok() { replaced.filter(|old| old.starts_with(&stem)) } else { Some(secret) };
-        if let Some(spare) = spare
-            && self.host.providers()?.iter().all(|other| other.key_secret.as_ref() != Some(&spare))
-            && self.host.home.secrets().names().contains(&spare)
-        {
-            plugins.set_secret(&spare, None)?;
+    /// Stores a key under a name that is not in use, so that a refusal changes no other key.
+    pub fn add_with_key(&self, provider: Provider, key: Option<&str>, may_replace: bool) -> Result<Vec<String>> {
+        let (name, taken) = (provider.name.clone(), self.host.home.secrets().names());
+        let replaced = self.host.provider(&name).ok().and_then(|known| known.key_secret);
+        let mut stored = None;
+        if let Some(key) = key {
+            let mut names = (1..=taken.len() + 1).map(|number| format!("{}{number}", stem(&name)));
+            let secret = names.find(|name| !taken.contains(name)).context("no name is free for the key")?;
+            self.plugins().set_secret(&secret, Some(key)).context("the key cannot be stored")?;
+            stored = Some(secret);
         }
+        let added = self.add(Provider { key_secret: stored.clone().or(provider.key_secret), ..provider }, may_replace);
+        self.drop_spare_key(&name, if added.is_ok() { replaced } else { stored })?;
         added
+    }
+
+    /// Only one that was made for the provider: a secret that the operator named may have other uses.
+    pub(super) fn drop_spare_key(&self, provider: &str, secret: Option<String>) -> Result<()> {
+        if let Some(secret) = secret.filter(|secret| secret.starts_with(&stem(provider)))
+            && self.host.providers()?.iter().all(|other| other.key_secret.as_ref() != Some(&secret))
+            && self.host.home.secrets().names().contains(&secret)
+        {
+            self.plugins().set_secret(&secret, None)?;
+        }
+        Ok(())
+    }
+
+    fn plugins(&self) -> Plugins<'_> {
+        Plugins { host: self.host, operator: self.operator }
     }
 }
 

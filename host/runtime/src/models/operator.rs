@@ -89,12 +89,13 @@ impl Providers<'_> {
 
     /// Its secret stays.
     pub fn remove(&self, name: &str) -> Result<()> {
-        self.host.provider(name)?;
-        Ok(self.host.stores.get(&self.host.home.system())?.transact(|transaction| {
+        let removed = self.host.provider(name)?;
+        self.host.stores.get(&self.host.home.system())?.transact(|transaction| {
             let draft =
                 Draft::command(self.operator.stamp(), "provider.remove", format!("Removed the provider {name}"));
             if transaction.delete(&PROVIDERS, name)? { transaction.finish(draft) } else { Ok(()) }
-        })?)
+        })?;
+        self.drop_spare_key(name, removed.key_secret)
     }
 
     /// Asks `PROVIDER` for its models, or `PROVIDER:MODEL` for a few tokens, which no budget counts. It tries once.

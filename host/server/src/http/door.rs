@@ -86,6 +86,8 @@ impl Door {
         let Query(Parameters { project }) = Query::try_from_uri(&head.uri)
             .map_err(|error| Refusal::bad_request(format!("give `?project=NAME` once: {}", error.body_text())))?;
         let spans_projects = rights.as_ref().is_none_or(|rights| rights.projects.is_none());
+        let is_unconfined = self.highest_level == Level::Unrestricted
+            && rights.as_ref().is_some_and(|rights| rights.is_owner || rights.sandbox == Level::Unrestricted);
         let client = match rights {
             Some(rights) => {
                 let project = rights.project(project, &self.own_project)?;
@@ -93,7 +95,7 @@ impl Door {
             }
             None => Client { project, ..Client::default() },
         };
-        Ok((Pass { client, spans_projects, door: self.clone() }, turn))
+        Ok((Pass { client, spans_projects, is_unconfined, door: self.clone() }, turn))
     }
 
     fn caller(&self, rights: Rights, is_in_own_project: bool) -> Result<Caller, Refusal> {

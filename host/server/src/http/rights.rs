@@ -12,6 +12,8 @@ pub(super) struct Rights {
     /// None is every project.
     pub projects: Option<Vec<String>>,
     pub sandbox: Level,
+    /// Whether it stands for the person who started the server, whom no level confines.
+    pub is_owner: bool,
     /// None is every operation.
     pub allow: Option<Vec<String>>,
 }
@@ -39,6 +41,14 @@ impl From<Token> for Rights {
     fn from(token: Token) -> Self {
         let credential = token.credential();
         let Terms { name, role, project, sandbox, allow } = token.terms;
-        Self { identity: name, credential, role, projects: project.map(|project| vec![project]), sandbox, allow }
+        Self {
+            identity: name,
+            credential,
+            role,
+            projects: project.map(|project| vec![project]),
+            sandbox,
+            is_owner: false,
+            allow,
+        }
     }
 }

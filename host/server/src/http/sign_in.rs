@@ -29,6 +29,7 @@ impl SignInKey {
             role: Role::Operator,
             projects: None,
             sandbox: self.level,
+            is_owner: true,
             allow: None,
         })
     }

@@ -17,6 +17,8 @@ const AGENT_HEADER: &str = "x-witmoot-agent";
 pub(super) struct Pass {
     pub client: Client,
     pub spans_projects: bool,
+    /// Whether it could reach all that the server can, its secrets included.
+    pub is_unconfined: bool,
     pub door: Arc<Door>,
 }
 

@@ -33,7 +33,7 @@ async fn call(
     Path(operation): Path<String>,
     Sent(arguments): Sent<Box<RawValue>>,
 ) -> Result<Response, Problem> {
-    let caller = if viewer.is_operator() { viewer.caller.overseeing() } else { viewer.caller };
+    let caller = if viewer.is_operator() { viewer.caller.in_console() } else { viewer.caller };
     let called = console.host.call_for(viewer.project, caller, operation, Box::<str>::from(arguments).into()).await;
     Ok(([(CONTENT_TYPE, "application/json")], called.outcome?).into_response())
 }

@@ -4,7 +4,7 @@ use axum::extract::{Path, State};
 use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use witmoot_runtime::{Grants, Host, Listing, Offer, Trust};
+use witmoot_runtime::{Denial, Grants, Host, Listing, Offer, Trust};
 
 use super::extract::Viewer;
 use super::{Console, Problem};
@@ -43,11 +43,11 @@ async fn plugins(State(console): State<Console>, viewer: Viewer) -> Result<Json<
         let described = plugins.list()?.into_iter().filter_map(|listing| {
             let operations = offers.iter().filter(|offer| offer.plugin() == listing.name).count();
             // A token with an allow-list learns only of the plugins that it can use.
-            if operations == 0 && !viewer.caller.may_name("") {
+            if operations == 0 && !viewer.caller.may_name_all() {
                 return None;
             }
             let mut denials = host.denials(&listing.name);
-            denials.retain(|denial| denial.project == project && viewer.caller.may_name(&denial.operation));
+            denials.retain(|denial| denial.project == project && may_see(&viewer, denial));
             denials.truncate(DENIALS_SHOWN);
             let mut plugin = describe(&listing, &trust);
             plugin["grants"] = plugins.grants(&listing.name).map(|grants| granted(&grants)).unwrap_or_default();
@@ -57,6 +57,11 @@ async fn plugins(State(console): State<Console>, viewer: Viewer) -> Result<Json<
         Ok(described.collect())
     });
     listed.await.map(Json)
+}
+
+/// A denial can quote a path or an address, so one token learns nothing of another's.
+fn may_see(viewer: &Viewer, denial: &Denial) -> bool {
+    viewer.is_operator() || viewer.caller.credential().is_none() || denial.identity == viewer.caller.identity()
 }
 
 fn shown(host: &Host, viewer: &Viewer) -> Result<Vec<Offer>, Problem> {

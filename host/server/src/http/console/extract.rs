@@ -28,7 +28,7 @@ pub(super) struct Sent<T>(pub T);
 
 impl Viewer {
     pub(super) fn is_operator(&self) -> bool {
-        self.caller.role() == Role::Operator && self.spans_projects && self.caller.may_name("")
+        self.caller.role() == Role::Operator && self.spans_projects && self.caller.may_name_all()
     }
 }
 
@@ -37,7 +37,7 @@ impl FromRequestParts<Console> for Viewer {
 
     async fn from_request_parts(head: &mut Parts, console: &Console) -> Result<Self, Refusal> {
         let Visitor { caller, project, spans_projects } = Visitor::from_request_parts(head, console).await?;
-        let caller = if caller.credential().is_some() { caller } else { caller.at_most(Role::Reader) };
+        let caller = if caller.credential().is_some() { caller } else { caller.at_most(Role::Reader).in_console() };
         Ok(Self { caller, project, spans_projects })
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn routes() -> Router<Console> {
 
 /// Hashes and problems tell of every operation's entries.
 fn whole_ledger(console: &Console, viewer: &Viewer, uri: &Uri) -> Result<Ledger, Refusal> {
-    if !viewer.caller.may_name("") {
+    if !viewer.caller.may_name_all() {
         return Err(Refusal::forbidden("a token that is held to some operations cannot check the whole ledger"));
     }
     parameters::<Which>(uri)?.ledger(&console.host, viewer)

@@ -69,10 +69,7 @@ async fn save(
         }
         let key_secret = kept.and_then(|known| known.key_secret);
         let provider = Provider { name, base_url, key_secret, tokens_per_run, tokens_per_day };
-        let warnings = match key {
-            Some(key) => providers.add_with_key(provider, key.trim(), replace)?,
-            None => providers.add(provider, replace)?,
-        };
+        let warnings = providers.add_with_key(provider, key.as_deref().map(str::trim), replace)?;
         Ok(json!({ "warnings": warnings }))
     });
     saved.await.map(Json)

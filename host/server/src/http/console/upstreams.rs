@@ -10,6 +10,10 @@ use witmoot_runtime::{UpstreamCondition, UpstreamDefinition, UpstreamListing, Up
 use super::extract::{Operator, Sent, Viewer};
 use super::{Console, Problem};
 use crate::http::Refusal;
+use crate::http::visitor::Pass;
+
+const LEAVES_THE_SANDBOX: &str = "a program, or a stored secret, is beyond your sandbox level; run `witmoot upstream add`, \
+    or use the sign-in link or a token made with `--sandbox unrestricted`, on a server that has no `--sandbox`";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +29,7 @@ pub(super) fn routes() -> Router<Console> {
 async fn list(State(console): State<Console>, viewer: Viewer) -> Result<Json<Value>, Problem> {
     let listed = console.blocking(move |host| {
         let upstreams = host.upstreams(&viewer.caller);
-        let servers = upstreams.list()?.into_iter().filter(|_| viewer.caller.may_name(""));
+        let servers = upstreams.list()?.into_iter().filter(|_| viewer.caller.may_name_all());
         servers.map(|server| describe(&upstreams, server, viewer.is_operator())).collect()
     });
     listed.await.map(Json)
@@ -34,8 +38,13 @@ async fn list(State(console): State<Console>, viewer: Viewer) -> Result<Json<Val
 async fn add(
     State(console): State<Console>,
     Operator(operator): Operator,
+    pass: Pass,
     Sent(Addition { name, definition }): Sent<Addition>,
 ) -> Result<Json<UpstreamListing>, Problem> {
+    let names_a_secret = definition.url.iter().chain(definition.headers.values()).any(|text| text.contains("{secret:"));
+    if !pass.is_unconfined && (names_a_secret || !definition.command.is_empty()) {
+        return Err(Refusal::forbidden(LEAVES_THE_SANDBOX).into());
+    }
     console.blocking(move |host| Ok(Json(host.upstreams(&operator.caller).add(&name, definition)?))).await
 }
 

@@ -83,8 +83,8 @@ impl Reader {
 pub(in crate::http) fn shown_to(caller: &Caller, recorded: &Recorded) -> Option<String> {
     let entry = &recorded.entry;
     let allowed: Vec<_> = entry.operations.iter().filter(|step| caller.may_name(&step.name)).collect();
-    // An entry of no operation is hidden by any allow-list that does not match every name.
-    if allowed.len() == entry.operations.len() && (!allowed.is_empty() || caller.may_name("")) {
+    // An entry of no operation is hidden by any allow-list that leaves anything out.
+    if allowed.len() == entry.operations.len() && (!allowed.is_empty() || caller.may_name_all()) {
         return serde_json::to_string(recorded).ok();
     }
     let (seq, time, caller) = (entry.seq, &entry.time, &entry.caller);

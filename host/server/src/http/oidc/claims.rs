@@ -32,6 +32,7 @@ pub(super) fn rights(settings: &OidcSettings, claims: &Value, own_project: &str)
         role: role(settings, claims)?,
         projects: Some(projects).filter(|projects| !projects.iter().any(|name| name == EVERY_PROJECT)),
         sandbox,
+        is_owner: false,
         allow: words(claims, &settings.allow_claim)?,
     })
 }
