@@ -9,10 +9,21 @@ export default [
     rules: { eqeqeq: ["error", "always", { null: "ignore" }], "no-var": "error", "prefer-const": "error" },
   },
   {
-    files: ["eslint.config.js", "fuzz/*.js", "tests/bench/**", "tests/conformance/**", "tests/faults/**", "tests/llama/**", "tests/mcp/**"],
+    files: [
+      "eslint.config.js",
+      "fuzz/*.js",
+      "tests/bench/**",
+      "tests/conformance/**",
+      "tests/faults/**",
+      "tests/llama/**",
+      "tests/mcp/**",
+    ],
     languageOptions: { globals: globals.nodeBuiltin },
   },
-  { files: ["examples/demo/*.mjs", "release/**", "tests/compatibility/*.js", "verifier/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  {
+    files: ["examples/demo/*.mjs", "release/**", "tests/compatibility/*.js", "verifier/**"],
+    languageOptions: { globals: globals.nodeBuiltin },
+  },
   {
     // These also hand functions to the browser.
     files: ["tests/console/**", "tests/bench/console.js"],

@@ -37,13 +37,35 @@ await task.assign({ ref: "slow-alert", to: "scout", agent: "planner" });
 await task.setStatus({ ref: "created-index", status: "blocked", agent: "builder" });
 await task.claim({ key: "golden-file", agent: "builder" });
 
-await file.claim({ glob: "src/export/**", reason: "Rewriting the writer", task: "stream-csv", ttlSeconds: 86400, agent: "builder" });
-await file.claim({ glob: "src/export/*.test.js", reason: "Adding the comparison", task: "golden-file", ttlSeconds: 86400, agent: "reviewer" });
-for (const path of ["src/export/csv.js", "src/export/route.js"]) await file.changed({ path, task: "stream-csv", agent: "builder" });
+await file.claim({
+  glob: "src/export/**",
+  reason: "Rewriting the writer",
+  task: "stream-csv",
+  ttlSeconds: 86400,
+  agent: "builder",
+});
+await file.claim({
+  glob: "src/export/*.test.js",
+  reason: "Adding the comparison",
+  task: "golden-file",
+  ttlSeconds: 86400,
+  agent: "reviewer",
+});
+for (const path of ["src/export/csv.js", "src/export/route.js"])
+  await file.changed({ path, task: "stream-csv", agent: "builder" });
 await file.changed({ path: "src/export/csv.js", task: "golden-file", agent: "reviewer" });
 
-await risk.flag({ title: "A failure in mid-stream leaves a file that looks complete", severity: "high", task: "stream-csv", agent: "reviewer" });
-await risk.flag({ title: "Building the index locks orders unless it is concurrent", task: "created-index", agent: "scout" });
+await risk.flag({
+  title: "A failure in mid-stream leaves a file that looks complete",
+  severity: "high",
+  task: "stream-csv",
+  agent: "reviewer",
+});
+await risk.flag({
+  title: "Building the index locks orders unless it is concurrent",
+  task: "created-index",
+  agent: "scout",
+});
 await decision.add({
   title: "Page by key, not by offset",
   rationale: "With `OFFSET`, the last page reads every row before it.",
@@ -52,7 +74,12 @@ await decision.add({
 });
 
 // The repository's latest commits, as far back as it has any.
-const commits = [["builder", false], ["builder", true], ["scout", true], ["reviewer", true]];
+const commits = [
+  ["builder", false],
+  ["builder", true],
+  ["scout", true],
+  ["reviewer", true],
+];
 for (const [back, [agent, isApproved]] of commits.entries()) {
   const rev = `HEAD~${back}`;
   if (!(await git.explain({ rev }).catch(() => null))) break;
@@ -60,5 +87,10 @@ for (const [back, [agent, isApproved]] of commits.entries()) {
   if (isApproved) await gate.review({ rev, reviewerType: "human", name: "maintainer" });
 }
 
-await handoff.send({ to: "builder", summary: "Nine tenths of the time is one query per order", task: "profile", agent: "scout" });
+await handoff.send({
+  to: "builder",
+  summary: "Nine tenths of the time is one query per order",
+  task: "profile",
+  agent: "scout",
+});
 await session.stop({ agent: "scout" });

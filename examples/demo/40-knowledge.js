@@ -15,7 +15,13 @@ const entities = [
   ["Technique", "streaming", "Streaming", "The first byte leaves after one batch."],
   ["Technique", "keyset", "Keyset pagination"],
   ["Decision", "no-cache", "Do not cache exports", "Refunds change old orders, so a cached file goes wrong."],
-  ["Service", "order-export", "Order export", "Takes **48 s** for a year of orders.", "Batching brought it down to 6 s."],
+  [
+    "Service",
+    "order-export",
+    "Order export",
+    "Takes **48 s** for a year of orders.",
+    "Batching brought it down to 6 s.",
+  ],
 ];
 for (const [type, id, name, ...observations] of entities) {
   await entity.create({ type, id, name, observations, createdBy: type === "Decision" ? "planner" : "scout" });
@@ -33,7 +39,11 @@ for (const line of relations.split(",")) {
 const review = { agent: "reviewer", session: "review" };
 const memories = [
   { value: "Staging has only 2,000 orders, so timings there say little.", tags: ["lesson"], key: { agent: "scout" } },
-  { value: "Build indexes concurrently: a plain build blocked checkout for four minutes.", tags: ["lesson", "database"], key: { agent: "builder" } },
+  {
+    value: "Build indexes concurrently: a plain build blocked checkout for four minutes.",
+    tags: ["lesson", "database"],
+    key: { agent: "builder" },
+  },
   {
     value: "The finance job matches columns by position, so never reorder them.",
     query: "Changing the export's format",

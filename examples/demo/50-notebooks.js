@@ -5,7 +5,9 @@ const { id: notebookId } = await document.create({ title: "Choosing a batch size
 const text = (content) => cell.add({ notebookId, kind: "markdown", content });
 const code = (filename, content) => cell.add({ notebookId, kind: "code", filename, content });
 
-await text("Each query costs a round trip, and each row in a batch costs memory. **Where does a larger batch stop paying?**");
+await text(
+  "Each query costs a round trip, and each row in a batch costs memory. **Where does a larger batch stop paying?**",
+);
 await code(
   "model.ts",
   `export const ORDERS = 200_000;

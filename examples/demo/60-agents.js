@@ -9,7 +9,12 @@ await tb.agent.skill.add({
   name: "code-review",
   description: "Use it to review a change before it ships.",
   text: "# Code review\n\nRead the tests first. Then go through `checklist.md`, and say what would change your mind.",
-  files: [{ path: "checklist.md", text: "- Is the output the same as before?\n- What if data changes meanwhile?\n- How is it turned off?\n" }],
+  files: [
+    {
+      path: "checklist.md",
+      text: "- Is the output the same as before?\n- What if data changes meanwhile?\n- How is it turned off?\n",
+    },
+  ],
 });
 
 const team = [
@@ -41,21 +46,48 @@ async function heard(meeting, begun) {
 
 async function holdMeeting() {
   const participants = ["scout", "builder", "reviewer"];
-  const { id: meeting } = await tb.meeting.create({ title: "How do we fix the order export?", participants, chair: "planner" });
+  const { id: meeting } = await tb.meeting.create({
+    title: "How do we fix the order export?",
+    participants,
+    chair: "planner",
+  });
   await tb.meeting.inWorkspace({ meeting, operation: "files.write", arguments: { path, content } });
-  await heard(meeting, tb.meeting.say({ meeting, message: "The export times out for our largest shops. What do we change first?" }));
+  await heard(
+    meeting,
+    tb.meeting.say({ meeting, message: "The export times out for our largest shops. What do we change first?" }),
+  );
   await heard(meeting, tb.meeting.writeMinutes({ meeting }));
   await reply(tb.meeting.consult({ meeting, message: "What is still open?" }));
 }
 
 async function openStudio() {
   const { id: studio } = await tb.studio.create({ name: "Shop performance", chair: "planner" });
-  await tb.studio.seat.add({ studio, title: "Backend", agent: "builder", duty: "Changes queries and the export's writer" });
-  await tb.studio.seat.add({ studio, title: "Quality", agent: "reviewer", duty: "Reviews every change before it ships" });
-  await tb.studio.seat.add({ studio, title: "Research", agent: "scout", duty: "Finds callers, and the same fault elsewhere" });
+  await tb.studio.seat.add({
+    studio,
+    title: "Backend",
+    agent: "builder",
+    duty: "Changes queries and the export's writer",
+  });
+  await tb.studio.seat.add({
+    studio,
+    title: "Quality",
+    agent: "reviewer",
+    duty: "Reviews every change before it ships",
+  });
+  await tb.studio.seat.add({
+    studio,
+    title: "Research",
+    agent: "scout",
+    duty: "Finds callers, and the same fault elsewhere",
+  });
   await tb.studio.inWorkspace({ studio, operation: "files.write", arguments: { path, content } });
   await tb.studio.room.create({ studio, topic: "The invoice list", seats: ["Research", "Backend"] });
-  const { id: room } = await tb.studio.room.create({ studio, topic: "Streaming the export", seats: ["Backend", "Quality"], mode: "plan" });
+  const { id: room } = await tb.studio.room.create({
+    studio,
+    topic: "Streaming the export",
+    seats: ["Backend", "Quality"],
+    mode: "plan",
+  });
   await heard(room, tb.studio.room.say({ room, message: "How do we keep memory flat?" }));
 }
 

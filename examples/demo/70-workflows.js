@@ -4,8 +4,22 @@ await tb.workflow.create({
   name: "Speed up a page",
   nodes: [
     { id: "task", kind: "entry", label: "A slow page", ...at(0.5, 0) },
-    { id: "measure", kind: "agent", agent: "scout", label: "Measure it", text: "Find where the time goes.", ...at(0, 1) },
-    { id: "plan", kind: "agent", agent: "planner", label: "List the options", text: "Give three options.", ...at(1, 1) },
+    {
+      id: "measure",
+      kind: "agent",
+      agent: "scout",
+      label: "Measure it",
+      text: "Find where the time goes.",
+      ...at(0, 1),
+    },
+    {
+      id: "plan",
+      kind: "agent",
+      agent: "planner",
+      label: "List the options",
+      text: "Give three options.",
+      ...at(1, 1),
+    },
     { id: "rules", kind: "note", label: "House rules", text: "No schema change without a rollback.", ...at(2, 1) },
     { id: "build", kind: "agent", agent: "builder", label: "Propose a change", retries: 1, ...at(0.5, 2) },
     { id: "review", kind: "gate", label: "Ship it?", text: "Is this change safe to ship?", ...at(0.5, 3) },
@@ -39,4 +53,10 @@ const prompt = "Sum up yesterday's export times.";
 await tb.schedule.create({ name: "Morning digest", agent: "scout", prompt, cron: "30 8 * * MON-FRI" });
 await tb.schedule.runNow({ schedule: "Morning digest" });
 await tb.schedule.wait({ schedule: "Morning digest", number: 1 });
-await tb.schedule.create({ name: "Weekly tune-up", workflow: "Speed up a page", prompt: "The slowest page of the week.", every: "7d", paused: true });
+await tb.schedule.create({
+  name: "Weekly tune-up",
+  workflow: "Speed up a page",
+  prompt: "The slowest page of the week.",
+  every: "7d",
+  paused: true,
+});

@@ -18,11 +18,19 @@ return rows.map(([step, calls, ms]) => ({ step, calls: Number(calls), share: Mat
 const SCENES = [
   {
     cue: /^Write the minutes/,
-    steps: [{ say: "**Decided**\n\n- Load line items in batches, and stream the CSV.\n- Ship behind a flag, to the largest shops first.\n\n**Open**\n\n- Whether an export must be one consistent snapshot.\n\n**Next**\n\n- builder: the batched query and the streaming writer.\n- reviewer: compare old and new output, byte for byte." }],
+    steps: [
+      {
+        say: "**Decided**\n\n- Load line items in batches, and stream the CSV.\n- Ship behind a flag, to the largest shops first.\n\n**Open**\n\n- Whether an export must be one consistent snapshot.\n\n**Next**\n\n- builder: the batched query and the streaming writer.\n- reviewer: compare old and new output, byte for byte.",
+      },
+    ],
   },
   {
     cue: /^Check who calls/,
-    steps: [{ say: "Two callers: the **Export** button in the admin pages, and the nightly accounting job. Both read columns by position, so their order must not change." }],
+    steps: [
+      {
+        say: "Two callers: the **Export** button in the admin pages, and the nightly accounting job. Both read columns by position, so their order must not change.",
+      },
+    ],
   },
   {
     cue: /^Check which indexes/,
@@ -34,15 +42,34 @@ const SCENES = [
       { say: "I'll start from the profile in my workspace.", call: execute(READ_PROFILE) },
       {
         say: "One step has most of the time. Two things to check before I propose a change.",
-        call: { name: "delegate", input: { tasks: ["Check who calls the order export, and what they rely on.", "Check which indexes the line items have."] } },
+        call: {
+          name: "delegate",
+          input: {
+            tasks: [
+              "Check who calls the order export, and what they rely on.",
+              "Check which indexes the line items have.",
+            ],
+          },
+        },
       },
-      { say: "The export makes **one query for each order** to load its line items, and that is 82% of its time.\n\n| Step | Change | Who |\n|---|---|---|\n| 1 | Load line items in batches | builder |\n| 2 | Stream the CSV, in the same column order | builder |\n| 3 | Compare old and new output | reviewer |\n\nNo migration is needed: `line_items.order_id` already has an index." },
+      {
+        say: "The export makes **one query for each order** to load its line items, and that is 82% of its time.\n\n| Step | Change | Who |\n|---|---|---|\n| 1 | Load line items in batches | builder |\n| 2 | Stream the CSV, in the same column order | builder |\n| 3 | Compare old and new output | reviewer |\n\nNo migration is needed: `line_items.order_id` already has an index.",
+      },
     ],
   },
   {
     cue: /^Plan the rollout/,
     steps: [
-      { say: "The change is behind a flag, so we can go shop by shop.", call: { name: "ask", input: { question: "Who should get the new export first?", options: ["The largest shops", "Our own test shop", "Everyone at once"] } } },
+      {
+        say: "The change is behind a flag, so we can go shop by shop.",
+        call: {
+          name: "ask",
+          input: {
+            question: "Who should get the new export first?",
+            options: ["The largest shops", "Our own test shop", "Everyone at once"],
+          },
+        },
+      },
       { say: "Noted. I'll turn the flag on for them first, watch one nightly run, and keep the old path for a week." },
     ],
   },
@@ -70,7 +97,10 @@ const LINES = {
 
 /** These open with a look round the workspace. */
 const LOOKS_FIRST = ["builder", "scout"];
-const LOOK = { say: "Let me see what is in the workspace.", call: execute("return (await tb.files.list({})).entries.map(({ path }) => path);") };
+const LOOK = {
+  say: "Let me see what is in the workspace.",
+  call: execute("return (await tb.files.list({})).entries.map(({ path }) => path);"),
+};
 
 function answer({ messages, tools = [] }) {
   const asked = messages.findLastIndex(({ role }) => role === "user");

@@ -14,7 +14,8 @@ async function answer(messages) {
   const [task, count, delay] = messages.findLast(({ role }) => role === "user").content.split(" ");
   const results = messages.filter(({ role }) => role === "tool").length;
   if (task === "loop" && results < Number(count)) return call("execute", { code: `return ${results} + 1` });
-  if (task === "split" && results === 0) return call("delegate", { tasks: Array(Number(count)).fill(`think ${delay}`) });
+  if (task === "split" && results === 0)
+    return call("delegate", { tasks: Array(Number(count)).fill(`think ${delay}`) });
   if (task === "think") await new Promise((resolve) => setTimeout(resolve, Number(count)));
   return say("Done.");
 }

@@ -26,7 +26,17 @@ export function homeWithPlugins(subjects, count) {
   witmoot("trust", "add", "bench", witmoot("key", "new", "bench").trim());
   for (let i = 1; i <= count; i++) {
     writeFileSync(manifest, `name = "shop-${i}"\nversion = "1.0.0"\ndescription = "The back office of shop ${i}"\n`);
-    witmoot("plugin", "pack", guest("wide"), "--manifest", manifest, "--wit", join(root, "tests/guests/wide/wit"), "-o", file);
+    witmoot(
+      "plugin",
+      "pack",
+      guest("wide"),
+      "--manifest",
+      manifest,
+      "--wit",
+      join(root, "tests/guests/wide/wit"),
+      "-o",
+      file,
+    );
     witmoot("plugin", "sign", file, "--key", "bench");
     witmoot("plugin", "install", file, "--yes");
   }

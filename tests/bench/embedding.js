@@ -63,7 +63,8 @@ function onnxPython() {
 /** Texts of one sentence up to `mostSentences`. None comes twice, so that no cache helps. */
 function textSource(count, mostSentences) {
   let next = 0;
-  const text = (_, place) => Array.from({ length: 1 + (place % mostSentences) }, () => sentenceNumbered(next++)).join(". ");
+  const text = (_, place) =>
+    Array.from({ length: 1 + (place % mostSentences) }, () => sentenceNumbered(next++)).join(". ");
   return () => Array.from({ length: count }, text);
 }
 
@@ -83,7 +84,10 @@ const throughputRow = (name, work, count, mostSentences) => ({
     const witmoot = await subjects.witmoot(home);
     const [ourTexts, theirTexts] = [textSource(count, mostSentences), textSource(count, mostSentences)];
     const ours = timed(async () => {
-      assert.equal(await witmoot.execute(`return tb.ranker.embedOnly(${JSON.stringify({ texts: ourTexts() })})`), count);
+      assert.equal(
+        await witmoot.execute(`return tb.ranker.embedOnly(${JSON.stringify({ texts: ourTexts() })})`),
+        count,
+      );
     });
     return withProgram(onnxPython(), [join(root, "tests/bench/onnx_embed.py"), String(threads)], (onnx) => {
       const baseline = () => onnx(JSON.stringify(theirTexts()), count);
@@ -113,7 +117,10 @@ async function measureRecall(subjects) {
   /** Three words of one memory, each of which about 3% of them have. No query comes twice. */
   const queries = () => {
     let number = 0;
-    return () => wordsNumbered((number++ * 41) % size).slice(1).join(" ");
+    return () =>
+      wordsNumbered((number++ * 41) % size)
+        .slice(1)
+        .join(" ");
   };
   const [ourQuery, theirQuery] = [queries(), queries()];
   const ours = timed(async () => {

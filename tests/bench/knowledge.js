@@ -44,7 +44,8 @@ const row = (name, work, samplersOf) => ({
   against: "the memory server",
   unit: "ms",
   target: 0.05,
-  measure: async (subjects) => interleave(samplersOf(await bothFilled(subjects)), { warmUp: 3, rounds: 5, perRound: 5 }),
+  measure: async (subjects) =>
+    interleave(samplersOf(await bothFilled(subjects)), { warmUp: 3, rounds: 5, perRound: 5 }),
 });
 
 /** Witmoot gives the best ten, ranked. The memory server has no ranks or pages, and gives every match. */
@@ -64,12 +65,19 @@ export const knowledgeRows = [
   row("graph-add", "Adding an entity with two observations", ({ witmoot, peer }) => ({
     ours: counting(async (count) => {
       const args = creation(entityNumbered(size + count));
-      assert.equal((await witmoot.execute(`return tb.knowledge.entity.create(${JSON.stringify(args)})`)).name, args.name);
+      assert.equal(
+        (await witmoot.execute(`return tb.knowledge.entity.create(${JSON.stringify(args)})`)).name,
+        args.name,
+      );
     }),
     baseline: counting(async (count) => {
       assert.equal((await peer.call("create_entities", { entities: [entityNumbered(size + count)] })).length, 1);
     }),
   })),
-  row("graph-search", "Searching for a word that 10 have", searching((count) => `ticket0${1000 + count * 97}`, 10)),
+  row(
+    "graph-search",
+    "Searching for a word that 10 have",
+    searching((count) => `ticket0${1000 + count * 97}`, 10),
+  ),
   row("graph-search-common", "Searching for a word that 10,000 have", searching(topicOf, size / topics.length)),
 ];

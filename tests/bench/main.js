@@ -17,7 +17,21 @@ import { kernelRows } from "./rows.js";
 import { scaleRows } from "./scale.js";
 import { Subjects } from "./subjects.js";
 
-const rows = [kernelRows, knowledgeRows, consoleGraphRows, hubRows, boardRows, embeddingRows, loadRows, postgresRows, agentRows, consoleRows, replayRows, gateRows, scaleRows].flat();
+const rows = [
+  kernelRows,
+  knowledgeRows,
+  consoleGraphRows,
+  hubRows,
+  boardRows,
+  embeddingRows,
+  loadRows,
+  postgresRows,
+  agentRows,
+  consoleRows,
+  replayRows,
+  gateRows,
+  scaleRows,
+].flat();
 const { positionals: names, values } = parseArgs({ allowPositionals: true, options: { locomo: { type: "string" } } });
 const unknown = names.find((name) => !rows.some((row) => row.name === name));
 if (unknown !== undefined) {
@@ -45,7 +59,14 @@ for (const { name, work, against, unit, target, measure } of rows) {
     const { ours, baseline, worst } = await measure(subjects);
     const ratio = ours / baseline;
     const verdict = [`${ratio.toFixed(ratio < 0.1 ? 3 : 2)}×`, `≤ ${target}×`, ratio <= target ? "yes" : "**no**"];
-    printRow(name, worst === undefined ? work : `${work}: ${worst}`, figure(ours, unit), against, figure(baseline, unit), ...verdict);
+    printRow(
+      name,
+      worst === undefined ? work : `${work}: ${worst}`,
+      figure(ours, unit),
+      against,
+      figure(baseline, unit),
+      ...verdict,
+    );
   } finally {
     await subjects.close();
   }

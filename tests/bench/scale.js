@@ -32,7 +32,8 @@ const commands = (subjects) => ({
     await server.close();
     return elapsed;
   },
-  "board note": (store) => timed(() => assert.match(store.command("board", "--as", "ann", "note", "Hello"), /note by ann/)),
+  "board note": (store) =>
+    timed(() => assert.match(store.command("board", "--as", "ann", "note", "Hello"), /note by ann/)),
 });
 
 /** From asking for the ledger's stream at its middle to having the twentieth entry after that. */
@@ -54,7 +55,11 @@ async function checkCoverage({ server }) {
     code: `catalog.operations.filter(({ kind }) => kind === "read").map(({ name }) => name)`,
   });
   const covered = [...listings, ...surveys].map((call) => call.split("(")[0]).concat(notListings);
-  assert.deepEqual(result.filter((name) => !covered.includes(name)), [], "add these to scale_reads.js");
+  assert.deepEqual(
+    result.filter((name) => !covered.includes(name)),
+    [],
+    "add these to scale_reads.js",
+  );
 }
 
 async function compare([small, large], cases, perRound) {
@@ -77,7 +82,11 @@ async function compareWrites(stores, rounds = 40) {
       store.rounds++;
     }
   }
-  return Object.keys(writes).map((name, index) => ({ name, ours: median(times[1][index]), baseline: median(times[0][index]) }));
+  return Object.keys(writes).map((name, index) => ({
+    name,
+    ours: median(times[1][index]),
+    baseline: median(times[0][index]),
+  }));
 }
 
 async function compareStreams([small, large]) {

@@ -1,12 +1,15 @@
 // Every `read` operation of the catalog, as a call in a script of scale_store.js. There `n` is the latest round.
 
 /** Pages are short enough to be full in a small store too, so that both sides return as much. */
-const paged = (name, ...filters) => ["", ...filters].map((filter) => `${name}({ ${filter && `${filter}, `}limit: 20 })`);
+const paged = (name, ...filters) =>
+  ["", ...filters].map((filter) => `${name}({ ${filter && `${filter}, `}limit: 20 })`);
 const within = (name, owner) => `${name}({ ${owner}, limit: 20 })`;
 
 export const listings = [
   paged("thought.session.list", `status: "active"`, `status: "completed"`, `tags: ["all"]`, `tags: ["tag0"]`),
-  ["get", "branches", "query", "analyze", "export"].map((name) => `thought.session.${name}({ sessionId: last.sessionId })`),
+  ["get", "branches", "query", "analyze", "export"].map(
+    (name) => `thought.session.${name}({ sessionId: last.sessionId })`,
+  ),
   `thought.session.search({ query: "word" + n })`,
   ["rows", "forks"].map((name) => within(`thought.graph.${name}`, "sessionId: last.sessionId")),
   `thought.graph.locate({ thoughtId: last.thoughtId })`,
@@ -76,7 +79,10 @@ export const listings = [
   paged("agent.skill.list"),
   `agent.skill.get({ name: last.skill })`,
 
-  ["meeting", "studio", "workflow", "schedule"].map((kind) => [paged(`${kind}.list`), `${kind}.get({ ${kind}: last.${kind} })`]),
+  ["meeting", "studio", "workflow", "schedule"].map((kind) => [
+    paged(`${kind}.list`),
+    `${kind}.get({ ${kind}: last.${kind} })`,
+  ]),
   within("meeting.transcript", "meeting: last.meeting"),
   `meeting.consultations({ meeting: last.meeting })`,
   within("meeting.events", "id: last.meeting"),

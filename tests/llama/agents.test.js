@@ -16,12 +16,20 @@ test("agents on llama.cpp", { timeout: 900_000 }, async (t) => {
     assert.equal(await child.exited, 0, args.join(" "));
     return pieces;
   }
-  const call = async (operation, input) => JSON.parse((await witmoot(["call", operation, JSON.stringify(input)])).join(""));
+  const call = async (operation, input) =>
+    JSON.parse((await witmoot(["call", operation, JSON.stringify(input)])).join(""));
 
   await witmoot(["secret", "set", "LLAMA_KEY"], KEY);
   await witmoot(["provider", "add", "llama", "--base-url", await startLlama(home, KEY), "--key-secret", "LLAMA_KEY"]);
   assert.match(await home.run("provider", "test", "llama"), /llama:smol/);
-  const settings = { model: "llama:smol", toolStyle: "flat", allow: [], temperature: 0, maxTokens: 60, memoryTokens: 0 };
+  const settings = {
+    model: "llama:smol",
+    toolStyle: "flat",
+    allow: [],
+    temperature: 0,
+    maxTokens: 60,
+    memoryTokens: 0,
+  };
   for (const name of ["ada", "bo", "chair"]) {
     await call("agent.create", { name, prompt: "You are a helpful assistant. Answer in one sentence.", ...settings });
   }
@@ -34,12 +42,19 @@ test("agents on llama.cpp", { timeout: 900_000 }, async (t) => {
   });
 
   await t.test("a meeting has a round and minutes", async (t) => {
-    const { id: meeting } = await call("meeting.create", { title: "Lunch", participants: ["ada", "bo"], chair: "chair" });
+    const { id: meeting } = await call("meeting.create", {
+      title: "Lunch",
+      participants: ["ada", "bo"],
+      chair: "chair",
+    });
     await call("meeting.say", { meeting, message: "Name one healthy thing to eat for lunch." });
     const { status, turns } = await call("meeting.wait", { meeting });
     for (const { speaker, text } of turns) t.diagnostic(`${speaker}: ${text}`);
     assert.equal(status, "idle");
-    assert.deepEqual(turns.filter(({ text }) => /\w/.test(text ?? "")).map(({ speaker }) => speaker), ["ada", "bo"]);
+    assert.deepEqual(
+      turns.filter(({ text }) => /\w/.test(text ?? "")).map(({ speaker }) => speaker),
+      ["ada", "bo"],
+    );
 
     await call("meeting.writeMinutes", { meeting });
     const { minutes } = await call("meeting.wait", { meeting });

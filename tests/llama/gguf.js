@@ -82,7 +82,10 @@ function readTensors(weights, config) {
     const [, layer, part] = /^(?:model\.layers\.(\d+)\.)?(.*)\.weight$/.exec(source);
     const short = layer ? LAYER_NAMES[part] : OTHER_NAMES[part];
     assert.ok(short && dtype === "BF16", `${source} (${dtype}) is not a tensor of SmolLM2`);
-    const [name, data] = [`${layer ? `blk.${layer}.` : ""}${short}.weight`, weights.subarray(start + ends[0], start + ends[1])];
+    const [name, data] = [
+      `${layer ? `blk.${layer}.` : ""}${short}.weight`,
+      weights.subarray(start + ends[0], start + ends[1]),
+    ];
     if (shape.length === 1) return { name, shape, type: TENSOR_TYPES.f32, data: widen(data) };
     const heads = { attn_q: config.num_attention_heads, attn_k: config.num_key_value_heads }[short];
     return { name, shape, type: TENSOR_TYPES.bf16, data: heads ? pairRows(data, shape[0], heads) : data };

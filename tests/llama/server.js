@@ -19,7 +19,10 @@ async function modelFile() {
   const files = ["config.json", "tokenizer.json", "tokenizer_config.json"];
   const [config, tokenizer, tokenizerConfig] = files.map((name) => JSON.parse(download(name)));
   await mkdir(dirname(MODEL_FILE), { recursive: true });
-  await writeFile(`${MODEL_FILE}.part`, toGguf({ config, tokenizer, tokenizerConfig, weights: download("model.safetensors") }));
+  await writeFile(
+    `${MODEL_FILE}.part`,
+    toGguf({ config, tokenizer, tokenizerConfig, weights: download("model.safetensors") }),
+  );
   await rename(`${MODEL_FILE}.part`, MODEL_FILE);
   return MODEL_FILE;
 }

@@ -14,7 +14,10 @@ const ask = (wire, call) => wire.evaluate(`${call}.then(() => "passed", (error) 
 test("a token's rule binds that token at once, and its successor, and no other", async (t) => {
   const home = new Home(t);
   const server = await home.serve();
-  const [ada, ben] = [wireWith(server, await createToken(home, "ada")), wireWith(server, await createToken(home, "ben"))];
+  const [ada, ben] = [
+    wireWith(server, await createToken(home, "ada")),
+    wireWith(server, await createToken(home, "ben")),
+  ];
   assert.equal(await ask(ada, think), "passed");
   await home.run("approvals", "require", "thought.*", "--token", "ada");
   const id = await ask(ada, think);
@@ -29,7 +32,10 @@ test("a token's rule binds that token at once, and its successor, and no other",
   // Whoever only claims the name cannot use the token's approval.
   await home.run("approvals", "require", "thought.forward");
   await home.run("approvals", "approve", id);
-  await assert.rejects(home.run("call", "thought.forward", `{"content":"Ship it"}`, "--as", "ada"), /approval-required/);
+  await assert.rejects(
+    home.run("call", "thought.forward", `{"content":"Ship it"}`, "--as", "ada"),
+    /approval-required/,
+  );
   assert.equal(await ask(successor, think), "passed");
 });
 

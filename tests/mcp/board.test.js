@@ -206,7 +206,10 @@ test("octopus-blackboard-mcp shares the command line's board and session", async
   const command = join(home.folder, "octopus-blackboard-mcp");
   symlinkSync(binary, command);
   const [first, second] = [1, 2].map(() => JSON.parse(run("board", "--as=claude", "session", "start", "--json")).id);
-  for (const [env, sessionId] of [[claude, second], [{ ...claude, OCTOBOARD_SESSION: first }, first]]) {
+  for (const [env, sessionId] of [
+    [claude, second],
+    [{ ...claude, OCTOBOARD_SESSION: first }, first],
+  ]) {
     const { json } = await start(env, { command, args: [] });
     has(await json("board_note", { text: "hello" }), { sessionId });
   }

@@ -46,7 +46,10 @@ test("HTTPS is served past stalled handshakes, and a renewed certificate needs n
   assert.equal(await statusOverTls(server, "/health", { ca }), 200);
   assert.equal(socket.closed, false);
   assert.equal(await statusOverTls(server, "/mcp", { ca }), 401);
-  assert.equal(await statusOverTls(server, "/mcp", { ca, headers: { ...bearer(token), origin: server.url.origin } }), 405);
+  assert.equal(
+    await statusOverTls(server, "/mcp", { ca, headers: { ...bearer(token), origin: server.url.origin } }),
+    405,
+  );
   await assert.rejects(http({ url: `http://${server.url.host}` }, "/health"));
 
   writeFileSync(join(home.folder, "server.pem"), "half-written");
@@ -83,7 +86,9 @@ test("a client that stalls in a request is cut off", async (t) => {
   home.env.WITMOOT_SERVER_IDLE_TIMEOUT = "200ms";
   const server = await home.serve();
   for (const start of ["", slowHead, "POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{"]) {
-    await (await stall(home, server, start)).closed;
+    await (
+      await stall(home, server, start)
+    ).closed;
   }
 });
 
@@ -167,7 +172,10 @@ test("a caller with too many requests under way is refused at once, until one en
   const home = new Home(t, { time: "10m" });
   configure(home, "[server]\nconcurrent-requests = 1");
   const server = await home.serve();
-  const [ada, bob] = [wireWith(server, await createToken(home, "ada")), wireWith(server, await createToken(home, "bob"))];
+  const [ada, bob] = [
+    wireWith(server, await createToken(home, "ada")),
+    wireWith(server, await createToken(home, "bob")),
+  ];
   const leaving = new AbortController();
   await startRun(home, ada, "await new Promise((resolve) => setTimeout(resolve, 500_000))", { signal: leaving.signal });
   const { status, headers } = await knock(ada);

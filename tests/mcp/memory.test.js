@@ -65,5 +65,8 @@ test("the prompt on what to store names operations that exist", async (t) => {
   const named = [...messages[0].content.text.matchAll(/tb\.memory\.(\w+)/g)].map(([, name]) => name);
   const known = await client.evaluate("Object.keys(tb.memory)");
   assert.ok(named.includes("store") && named.includes("recall"));
-  assert.deepEqual(named.filter((name) => !known.includes(name)), []);
+  assert.deepEqual(
+    named.filter((name) => !known.includes(name)),
+    [],
+  );
 });

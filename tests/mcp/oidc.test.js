@@ -96,7 +96,10 @@ test("claims give the role, projects, operations and sandbox, and odd ones give 
 
   const inShop = async (claims) => (await knock(wire(claims, { query: "?project=shop" }))).status;
   const projects = [undefined, [], ["blog"], ["blog", "shop"], "*"];
-  assert.deepEqual(await Promise.all(projects.map((it) => inShop({ witmoot_projects: it }))), [403, 403, 403, 200, 200]);
+  assert.deepEqual(
+    await Promise.all(projects.map((it) => inShop({ witmoot_projects: it }))),
+    [403, 403, 403, 200, 200],
+  );
   await wire({ witmoot_projects: "blog" }).think();
   assert.equal((await home.timeline("--project", "blog")).length, 1);
 

@@ -21,7 +21,9 @@ async function connect(name, token, hosts) {
 }
 
 async function execute(client, code) {
-  const { content } = await client.callTool({ name: "witmoot_execute", arguments: { code } }, undefined, { timeout: 120_000 });
+  const { content } = await client.callTool({ name: "witmoot_execute", arguments: { code } }, undefined, {
+    timeout: 120_000,
+  });
   const reply = JSON.parse(content[0].text);
   if (reply.error) throw new Error(reply.error);
   return reply.result;
@@ -50,7 +52,10 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
     for (let attempt = 0; !isDone; attempt++) {
       const content = `${names[index]} ${attempt}`;
       try {
-        acknowledged[index].set(await execute(client, `return (await tb.thought.forward({ content: "${content}" })).number`), content);
+        acknowledged[index].set(
+          await execute(client, `return (await tb.thought.forward({ content: "${content}" })).number`),
+          content,
+        );
       } catch (error) {
         failures.push(error.message);
         await new Promise((resolve) => setTimeout(resolve, 20));
@@ -72,7 +77,8 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
   const failed = failures.length;
   await postgres.crash();
   await eventually("the clients have met the outage", () => failures.length >= failed + 12);
-  for (const failure of failures.slice(failed)) assert.match(failure, /PostgreSQL at 127\.0\.0\.1|the store cannot be reached/);
+  for (const failure of failures.slice(failed))
+    assert.match(failure, /PostgreSQL at 127\.0\.0\.1|the store cannot be reached/);
   await postgres.resume();
   await goOn(2);
   hosts.push(await homes[0].serve());
@@ -81,14 +87,20 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
   await Promise.all(working);
 
   for (const [index, client] of clients.entries()) {
-    const stored = await execute(client, `
+    const stored = await execute(
+      client,
+      `
       const all = [];
       for (let after, page; !page || (after = page.next); all.push(...page.thoughts.map((it) => [it.number, it.content]))) {
         page = await tb.thought.session.get({ sessionId: "${sessions[index]}", after });
       }
-      return all;`);
+      return all;`,
+    );
     // Whichever host it reached, a client's thoughts went to its own session, each once.
-    assert.deepEqual(stored.map(([number]) => number), stored.map((_, place) => place + 1));
+    assert.deepEqual(
+      stored.map(([number]) => number),
+      stored.map((_, place) => place + 1),
+    );
     assert.equal(new Set(stored.map(([, content]) => content)).size, stored.length);
     for (const [number, content] of acknowledged[index]) assert.equal(stored[number - 1][1], content);
   }
@@ -96,5 +108,8 @@ test("two hosts lose nothing while one is killed and the database restarts", { t
   for (let turn = 0; turn < hosts.length; turn++) await assert.rejects(execute(clients[0], "return 1"), /revoked/);
   await Promise.all(clients.map((client) => client.close()));
   const reports = await Promise.all(homes.map(async (home) => JSON.parse(await home.run("verify", "--json"))));
-  assert.deepEqual(reports.map(({ ok, head }) => [ok, head]), Array(2).fill([true, reports[0].head]));
+  assert.deepEqual(
+    reports.map(({ ok, head }) => [ok, head]),
+    Array(2).fill([true, reports[0].head]),
+  );
 });

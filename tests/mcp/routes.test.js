@@ -31,24 +31,51 @@ const routes = [
     statuses: closed,
   })),
   // The console.
-  ...["/", "/board", "/sessions/x", "/docs/ledger.md"].map((path) => ({ path, on: ["serve", "board"], statuses: open })),
+  ...["/", "/board", "/sessions/x", "/docs/ledger.md"].map((path) => ({
+    path,
+    on: ["serve", "board"],
+    statuses: open,
+  })),
   { route: "/api/ledger", on: ["serve"], statuses: closed },
   { route: "/api/ledger/{seq}", path: "/api/ledger/999", on: ["serve"], statuses: [401, 401, 404, 403, 404] },
   { route: "/api/integrity", on: ["serve"], statuses: closed },
   { route: "/api/integrity/verify", method: "POST", on: ["serve"], statuses: closed },
   { route: "/api/me", on: ["serve", "board"], statuses: closed },
-  { route: "/api/call/{operation}", path: "/api/call/board.status", method: "POST", on: ["serve", "board"], statuses: closed },
+  {
+    route: "/api/call/{operation}",
+    path: "/api/call/board.status",
+    method: "POST",
+    on: ["serve", "board"],
+    statuses: closed,
+  },
   { route: "/api/execute", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
   { route: "/api/providers", on: ["serve"], statuses: [401, 401, 403, 403, 200] },
-  ...["/api/providers", "/api/providers/test", "/api/providers/remove"].map((route) => ({ route, method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] })),
+  ...["/api/providers", "/api/providers/test", "/api/providers/remove"].map((route) => ({
+    route,
+    method: "POST",
+    on: ["serve"],
+    statuses: [401, 401, 403, 403, 400],
+  })),
   { route: "/api/search", method: "POST", body: { code: "1" }, on: ["serve"], statuses: closed },
   { route: "/api/runs", on: ["serve"], statuses: [401, 401, 403, 403, 200] },
   { route: "/api/runs/{id}", path: "/api/runs/0123456789", on: ["serve"], statuses: [401, 401, 403, 403, 404] },
-  { route: "/api/runs/{id}/replay", path: "/api/runs/0123456789/replay", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 404] },
+  {
+    route: "/api/runs/{id}/replay",
+    path: "/api/runs/0123456789/replay",
+    method: "POST",
+    on: ["serve"],
+    statuses: [401, 401, 403, 403, 404],
+  },
   ...["/api/catalog", "/api/plugins", "/api/upstreams"].map((route) => ({ route, on: ["serve"], statuses: closed })),
   { route: "/api/catalog/{name}", path: "/api/catalog/vars.get", on: ["serve"], statuses: closed },
   { route: "/api/upstreams", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] },
-  { route: "/api/upstreams/{name}/{action}", path: "/api/upstreams/none/disable", method: "POST", on: ["serve"], statuses: [401, 401, 403, 403, 400] },
+  {
+    route: "/api/upstreams/{name}/{action}",
+    path: "/api/upstreams/none/disable",
+    method: "POST",
+    on: ["serve"],
+    statuses: [401, 401, 403, 403, 400],
+  },
   { path: "/api/execute", method: "POST", on: ["board"], statuses: [401, 401, 404, 403, 404] },
   ...[
     ["", 200],
@@ -76,7 +103,9 @@ async function statusOf(server, { route, path = route, method = "GET", body }, h
     const wire = new HttpWire(server, { headers, query: "?project=shop" });
     return (await wire.post(wire.scriptMessage("tb.thought.session.list()"))).status;
   }
-  const asked = request(new URL(`${path}?project=shop`, server.url), { agent: false, method, headers }).end(JSON.stringify(body));
+  const asked = request(new URL(`${path}?project=shop`, server.url), { agent: false, method, headers }).end(
+    JSON.stringify(body),
+  );
   const [response] = await once(asked, "response");
   response.destroy();
   return response.statusCode;

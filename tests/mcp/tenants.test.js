@@ -90,10 +90,18 @@ test("the server's folders and repository are not shown in another project", asy
   const flags = ["--project", "shop", "--project-root", "code", "--workspace", "work"];
   const server = await home.serve(flags);
   const relaxed = (name, ...args) => createToken(home, name, "--sandbox", "relaxed", ...args);
-  const [shop, blog, both] = [await relaxed("a", "--project=shop"), await relaxed("b", "--project=blog"), await relaxed("c")];
+  const [shop, blog, both] = [
+    await relaxed("a", "--project=shop"),
+    await relaxed("b", "--project=blog"),
+    await relaxed("c"),
+  ];
 
   const seen = async (token, query) => {
-    const looks = [`files.read({ path: "/project/plan.txt" })`, `files.read({ path: "plan.txt" })`, "board.git.explain()"];
+    const looks = [
+      `files.read({ path: "/project/plan.txt" })`,
+      `files.read({ path: "plan.txt" })`,
+      "board.git.explain()",
+    ];
     const replies = await Promise.all(looks.map((look) => wireWith(server, token, { query }).execute(`tb.${look}`)));
     return replies.map((reply) => JSON.stringify(reply).includes("shop's plan"));
   };

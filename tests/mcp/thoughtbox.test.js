@@ -56,11 +56,10 @@ test("the thoughtbox surface has its tools' names and its catalog's shape", asyn
   for (const { description } of tools) assert.ok(Buffer.byteLength(description) < 2000);
   assert.match((await wire.request("tools/call", { name: "witmoot_search" })).error.message, /thoughtbox_search/);
 
-  assert.deepEqual(await search("[Object.keys(catalog), Object.isFrozen(catalog), Array.isArray(tb.catalog.operations)]"), [
-    ["publicTools", "operations", "prompts", "resources", "resourceTemplates"],
-    true,
-    true,
-  ]);
+  assert.deepEqual(
+    await search("[Object.keys(catalog), Object.isFrozen(catalog), Array.isArray(tb.catalog.operations)]"),
+    [["publicTools", "operations", "prompts", "resources", "resourceTemplates"], true, true],
+  );
   const { operations, ...rest } = await search(`async (catalog) => ({ ...catalog, operations: [
     catalog.operations.thought.thoughtbox_thought, catalog.operations.session.session_resume_latest,
     catalog.operations.hub.create_problem, catalog.operations.knowledge.knowledge_create_entity,
@@ -77,7 +76,8 @@ test("the thoughtbox surface has its tools' names and its catalog's shape", asyn
 
 test("every method in its catalog exists, and the examples in its tools' descriptions run", async (t) => {
   const { wire, search, execute } = await start(new Home(t), "thoughtbox");
-  const missing = await search(`Object.values(catalog.operations).flatMap(Object.values).map((op) => op.call.split(".").slice(1))
+  const missing =
+    await search(`Object.values(catalog.operations).flatMap(Object.values).map((op) => op.call.split(".").slice(1))
     .filter((path) => !(path.at(-1) in path.slice(0, -1).reduce((holder, key) => holder[key], tb)))`);
   assert.deepEqual(missing, []);
   const [searching, executing] = (await wire.result("tools/list")).tools.map(({ description }) => description);
@@ -142,5 +142,8 @@ test("each connection has its own vars", async (t) => {
   const home = new Home(t);
   const [one, other] = [await start(home, "code"), await start(home, "code")];
   await one.execute(`tb.vars.set("k", 1)`);
-  assert.deepEqual([await one.execute(`tb.vars.get("k")`), await other.execute("tb.vars.list()")], [1, { vars: [], count: 0 }]);
+  assert.deepEqual(
+    [await one.execute(`tb.vars.get("k")`), await other.execute("tb.vars.list()")],
+    [1, { vars: [], count: 0 }],
+  );
 });

@@ -21,7 +21,7 @@ async function subscribe(server, headers) {
   assert.match((await reader.read()).value, /acknowledged/);
   const stream = { text: "", ended: false };
   stream.rest = (async () => {
-    for (let part; !(part = await reader.read()).done; ) stream.text += part.value;
+    for (let part; !(part = await reader.read()).done;) stream.text += part.value;
     stream.ended = true;
     return stream.text;
   })();
@@ -55,7 +55,9 @@ test("a stream ends when its JWT expires, and counts as a request under way unti
   assert.deepEqual([await status("bob"), await status("ada")], [429, 200]);
 
   const exp = Math.ceil(Date.now() / 1000) + 3;
-  await (await subscribe(server, bearer(issuer.mint({ sub: "ada", exp })))).rest;
+  await (
+    await subscribe(server, bearer(issuer.mint({ sub: "ada", exp })))
+  ).rest;
   assert.ok(Date.now() >= exp * 1000);
   assert.equal(await status("ada"), 200);
 });

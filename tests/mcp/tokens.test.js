@@ -97,7 +97,10 @@ test("a token expires, and frees its name", async (t) => {
 test("revoking a token stops its run", async (t) => {
   const home = new Home(t, { runs: 1, time: "10m" });
   const server = await home.serve();
-  const [ada, bob] = [wireWith(server, await createToken(home, "ada")), wireWith(server, await createToken(home, "bob"))];
+  const [ada, bob] = [
+    wireWith(server, await createToken(home, "ada")),
+    wireWith(server, await createToken(home, "bob")),
+  ];
   const run = await startRun(home, ada, "await new Promise((resolve) => setTimeout(resolve, 500_000))");
   await home.run("token", "revoke", "ada");
   assert.match((await run.response).error_description, /revoked/);
@@ -141,7 +144,10 @@ test("listening beyond loopback needs a token, which WITMOOT_OPERATOR_TOKEN can 
   await wireWith(server, first).think();
   assert.deepEqual((await home.timeline()).at(-1).caller, { identity: "operator", authenticated: true });
   // Only the header says so: the connection is to loopback.
-  assert.deepEqual([await status(first, { host: "192.0.2.7" }), await status(first, { host: "a.example" })], [200, 403]);
+  assert.deepEqual(
+    [await status(first, { host: "192.0.2.7" }), await status(first, { host: "a.example" })],
+    [200, 403],
+  );
 
   await start(first);
   await start(second);

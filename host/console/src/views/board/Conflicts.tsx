@@ -16,7 +16,8 @@ const t = words(
   {
     conflicts: "Where agents collide",
     calm: "Nothing collides. Two agents on one task or file would show here.",
-    about: "The board warns each agent and blocks none. Claims stand until they are released, or those on files expire.",
+    about:
+      "The board warns each agent and blocks none. Claims stand until they are released, or those on files expire.",
     truncated: "There may be more than these.",
     task: "Same task",
     claim: "Overlapping claims",

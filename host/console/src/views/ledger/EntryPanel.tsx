@@ -59,7 +59,8 @@ const t = words(
 export function EntryPanel({ seq, system, onClose }: { seq: string; system: string; onClose(): void }) {
   const read = useRoute<Shown>(withQuery(path`/api/ledger/${seq}`, { system }), {
     // An entry changes only by coming to be, or by losing its summary.
-    follows: ({ seq: latest, extensions }) => String(latest) === seq || !!(extensions?.redaction ?? extensions?.erasure),
+    follows: ({ seq: latest, extensions }) =>
+      String(latest) === seq || !!(extensions?.redaction ?? extensions?.erasure),
   });
   return (
     <Panel title={t.entry(seq)} onClose={onClose}>
@@ -90,7 +91,14 @@ function Details({ entry, system }: { entry: Shown; system: string }) {
       <p className="plain-text">
         <Summary entry={entry} />
       </p>
-      <Facts facts={[[t.caller, who], [t.persona, entry.persona], [t.time, <Time at={entry.time} exact />], [t.run, runLinks]]} />
+      <Facts
+        facts={[
+          [t.caller, who],
+          [t.persona, entry.persona],
+          [t.time, <Time at={entry.time} exact />],
+          [t.run, runLinks],
+        ]}
+      />
       <Section title={t.operations}>
         <ul className="list ledger-parts">
           {entry.operations.map(({ name, component }, index) => (

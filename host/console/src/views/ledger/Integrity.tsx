@@ -21,7 +21,8 @@ const t = words(
     unknown: "Not verified yet",
     intact: "The store verifies",
     broken: "The store does not verify",
-    checked: ({ entries, records }: Verdict) => `${counted(entries, "entry", "entries")} and ${counted(records, "record")}, checked`,
+    checked: ({ entries, records }: Verdict) =>
+      `${counted(entries, "entry", "entries")} and ${counted(records, "record")}, checked`,
     since: (count: number) => `${counted(count, "entry", "entries")} written since.`,
     brokenAt: (seq: number) => `The first fault is at entry ${seq}`,
     signature: "Signature",
@@ -38,7 +39,8 @@ const t = words(
     unknown: "尚未校验",
     intact: "存储通过校验",
     broken: "存储未通过校验",
-    checked: ({ entries, records }: Verdict) => `${formatNumber(entries)} 个条目、${formatNumber(records)} 条记录，校验于`,
+    checked: ({ entries, records }: Verdict) =>
+      `${formatNumber(entries)} 个条目、${formatNumber(records)} 条记录，校验于`,
     since: (count: number) => `此后又写入了 ${formatNumber(count)} 个条目。`,
     brokenAt: (seq: number) => `第一处问题在条目 ${seq}`,
     signature: "签名",

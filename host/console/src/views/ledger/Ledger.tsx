@@ -87,7 +87,13 @@ export default function Ledger({ parts: [seq] }: PageProps) {
     set(value);
   };
   const box = (label: string, value: string, set: (value: string) => void) => (
-    <input className="ledger-filter" aria-label={label} placeholder={label} value={value} onChange={({ target }) => filter(set)(target.value)} />
+    <input
+      className="ledger-filter"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onChange={({ target }) => filter(set)(target.value)}
+    />
   );
 
   const bar = (
@@ -96,7 +102,12 @@ export default function Ledger({ parts: [seq] }: PageProps) {
       {box(t.caller, caller, setCaller)}
       {box(t.operation, operation, setOperation)}
       {box(t.after, after, (value) => setAfter(value.replace(/\D/g, "").slice(0, 15)))}
-      <Select label={t.limit} value={limit || "50"} options={[...new Set([...LIMITS, limit || "50"])].map((it) => [it, t.each(it)])} onChange={setLimit} />
+      <Select
+        label={t.limit}
+        value={limit || "50"}
+        options={[...new Set([...LIMITS, limit || "50"])].map((it) => [it, t.each(it)])}
+        onChange={setLimit}
+      />
       {run && (
         <Button icon={X} title={run} onClick={() => setRun("")}>
           {t.run}
@@ -108,7 +119,10 @@ export default function Ledger({ parts: [seq] }: PageProps) {
     <Select
       label={t.which}
       value={system}
-      options={[["", t.project], ["true", t.system]]}
+      options={[
+        ["", t.project],
+        ["true", t.system],
+      ]}
       onChange={(value) => {
         turnTo(null, null);
         setSystem(value);
@@ -138,7 +152,11 @@ export default function Ledger({ parts: [seq] }: PageProps) {
                   {(after ? newer : older) === null ? t.loosen : t.further}
                 </Empty>
               ) : (
-                <Empty icon={ScrollText} title={t.empty} command={`witmoot exec -e 'tb.thought.forward({ content: "Hello" })'`}>
+                <Empty
+                  icon={ScrollText}
+                  title={t.empty}
+                  command={`witmoot exec -e 'tb.thought.forward({ content: "Hello" })'`}
+                >
                   {t.how}
                 </Empty>
               ))}

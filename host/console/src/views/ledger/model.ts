@@ -31,7 +31,9 @@ export interface Standing {
 /** An address with those of the parameters that have a value. */
 export function withQuery(address: string, parameters: Record<string, string | number | null>) {
   const given = Object.entries(parameters).filter(([, value]) => value !== "" && value !== null);
-  return given.length ? `${address}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : address;
+  return given.length
+    ? `${address}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`
+    : address;
 }
 
 /** The page's stream is the project's, so the system's ledger is asked now and then. */

@@ -72,13 +72,20 @@ function duration(ms: number) {
   return formatNumber(ms / size, { style: "unit", unit, maximumFractionDigits: 1 });
 }
 
-function Measures({ analysis, onSelect }: { analysis: Result<typeof tb.thought.session.analyze> } & Pick<Props, "onSelect">) {
+function Measures({
+  analysis,
+  onSelect,
+}: { analysis: Result<typeof tb.thought.session.analyze> } & Pick<Props, "onSelect">) {
   const { session, audit } = analysis;
   const counts: Record<string, number> = audit.thoughtCounts;
   const types = (Object.keys(LOOKS) as ThoughtType[]).filter((type) => counts[type]);
   const most = Math.max(...types.map((type) => counts[type] ?? 0));
   const [{ high, medium, low }, { failed, irreversible }] = [audit.decisions.byConfidence, audit.actions];
-  const totals = { branches: session.branchCount, revisions: analysis.revisionCount, critiques: analysis.critiqueCount };
+  const totals = {
+    branches: session.branchCount,
+    revisions: analysis.revisionCount,
+    critiques: analysis.critiqueCount,
+  };
   const gaps = audit.gaps.map(({ thoughtNumber: number }) => (
     <button key={number} className="sessions-link" onClick={() => onSelect(`${session.id}:${number}`)}>
       #{number}
@@ -119,7 +126,15 @@ function Measures({ analysis, onSelect }: { analysis: Result<typeof tb.thought.s
             [t.decisions, audit.decisions.total && `${audit.decisions.total}: ${t.sure(high, medium, low)}`],
             [t.actions, audit.actions.total && `${audit.actions.total}: ${t.outcomes(failed, irreversible)}`],
             [t.flips, audit.assumptionFlips],
-            [t.gaps, audit.gapCount && <span className="row wrap">{gaps}{audit.gapCount > gaps.length && "…"}</span>],
+            [
+              t.gaps,
+              audit.gapCount && (
+                <span className="row wrap">
+                  {gaps}
+                  {audit.gapCount > gaps.length && "…"}
+                </span>
+              ),
+            ],
           ]}
         />
       </Section>

@@ -46,7 +46,10 @@ interface Props {
 export function Detail({ read, onSelect }: Props) {
   const node = read.data?.found?.node;
   return (
-    <Panel title={node ? `${LOOKS[node.thoughtType].name} ${labelOf(node.spot)}` : t.thought} onClose={() => onSelect("")}>
+    <Panel
+      title={node ? `${LOOKS[node.thoughtType].name} ${labelOf(node.spot)}` : t.thought}
+      onClose={() => onSelect("")}
+    >
       <Loaded read={read}>{({ found }) => found && <Contents {...found} onSelect={onSelect} />}</Loaded>
     </Panel>
   );
@@ -80,7 +83,17 @@ function Contents({ node, thought, seq, onSelect }: Located & Pick<Props, "onSel
           [t.written, <Time at={thought.createdAt} exact />],
           [t.step, thought.position],
           [t.entry, <Link href={path`/ledger/${seq}`}>#{seq}</Link>],
-          [t.fork, parent && to(parent, parent.slice(thought.sessionId.length).replace(/:(\d+)$/, " #$1").slice(1))],
+          [
+            t.fork,
+            parent &&
+              to(
+                parent,
+                parent
+                  .slice(thought.sessionId.length)
+                  .replace(/:(\d+)$/, " #$1")
+                  .slice(1),
+              ),
+          ],
           [LINKS[node.kind]?.does ?? "", node.target && toSpot(node.target)],
           ...responses,
         ]}

@@ -24,7 +24,11 @@ function arc(kind: Kind, from: Point, to: Point) {
   const side = Math.sign(from.x - to.x) || (kind === "critique" ? 1 : -1);
   const edge = ({ x }: Point, side: number) => x + MIDDLE + side * MIDDLE;
   const [start, end] = [edge(from, from.x === to.x ? side : -side), edge(to, side)];
-  const [y1, y2, rail] = [from.y + CARD.height / 2 - 8, to.y + CARD.height / 2 + 8, end + side * (kind === "backward" ? 16 : 24)];
+  const [y1, y2, rail] = [
+    from.y + CARD.height / 2 - 8,
+    to.y + CARD.height / 2 + 8,
+    end + side * (kind === "backward" ? 16 : 24),
+  ];
   const [rise, approach] = [Math.sign(y2 - y1) * 8, Math.sign(rail - start) * 8];
   return {
     line: `M${start} ${y1}H${rail - approach}Q${rail} ${y1} ${rail} ${y1 + rise}V${y2 - rise}Q${rail} ${y2} ${rail - side * 8} ${y2}H${end + side * 6}`,

@@ -45,7 +45,13 @@ export function Replay({ count, step, shown, onStep }: Props) {
 
   return (
     <div className="sessions-replay row">
-      <IconButton icon={isPlaying ? Pause : Play} label={isPlaying ? t.pause : t.play} kind="primary" disabled={count < 2} onClick={play} />
+      <IconButton
+        icon={isPlaying ? Pause : Play}
+        label={isPlaying ? t.pause : t.play}
+        kind="primary"
+        disabled={count < 2}
+        onClick={play}
+      />
       <IconButton icon={StepBack} label={t.back} disabled={at <= 1} onClick={() => seek(at - 1)} />
       <IconButton icon={StepForward} label={t.on} disabled={step === null} onClick={() => seek(at + 1)} />
       <input

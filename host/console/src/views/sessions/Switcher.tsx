@@ -74,15 +74,23 @@ function Switcher({ current, onClose }: { current?: string; onClose(): void }) {
       <Loaded read={listed}>
         {({ pages }) => (
           <div className="list">
-            {[...new Map(pages.flatMap(({ sessions }) => sessions).map((it) => [it.id, it])).values()].map((session) => (
-              <Link key={session.id} href={path`/sessions/${session.id}`} className="row wrap" aria-current={session.id === current} onClick={onClose}>
-                <strong className="sessions-title truncate">{titleOf(session)}</strong>
-                <small>
-                  {t.count(session.thoughtCount)} · <Time at={session.updatedAt} />
-                </small>
-                <Badge tone={STATUSES[session.status].tone}>{STATUSES[session.status].name}</Badge>
-              </Link>
-            ))}
+            {[...new Map(pages.flatMap(({ sessions }) => sessions).map((it) => [it.id, it])).values()].map(
+              (session) => (
+                <Link
+                  key={session.id}
+                  href={path`/sessions/${session.id}`}
+                  className="row wrap"
+                  aria-current={session.id === current}
+                  onClick={onClose}
+                >
+                  <strong className="sessions-title truncate">{titleOf(session)}</strong>
+                  <small>
+                    {t.count(session.thoughtCount)} · <Time at={session.updatedAt} />
+                  </small>
+                  <Badge tone={STATUSES[session.status].tone}>{STATUSES[session.status].name}</Badge>
+                </Link>
+              ),
+            )}
             {pages[0]?.sessions.length === 0 && thoughts.length === 0 && <p className="muted">{t.none}</p>}
           </div>
         )}
