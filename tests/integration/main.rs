@@ -33,6 +33,7 @@ mod model_server;
 mod models;
 mod network;
 mod notebook;
+mod ordinary_files;
 mod past;
 mod places;
 mod plugins;

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use clap::{Arg, CommandFactory, FromArgMatches, Parser};
 
-use crate::{Cli, Command};
+use crate::{Cli, Command, input};
 
 /// The error is the status to exit with. The help, the version or the mistake has been printed.
 pub(crate) fn parse(words: Vec<OsString>) -> Result<Cli, ExitCode> {
-    let words = without_alias(words);
+    let words = without_alias(words.into_iter().map(input::without_bom).collect());
     let mut cli =
         Cli::try_parse_from(&words).or_else(|error| with_dashed_text(&words).ok_or(error)).map_err(|error| {
             error.print().ok();

@@ -1,5 +1,6 @@
 //! Reads the files that commands are given.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -34,4 +35,9 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 
 pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String> {
     witmoot_catalog::decode_text(bytes).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// For an argument or a variable, to which `"$(cat FILE)"` brings the file's byte order mark.
+pub(crate) fn without_bom(word: OsString) -> OsString {
+    word.to_str().and_then(|text| text.strip_prefix('\u{feff}')).map(OsString::from).unwrap_or(word)
 }

@@ -52,7 +52,18 @@ fn read_value(name: &str) -> Result<String> {
     }
     // Four times over, for UTF-16 and line ends; the real limit is on the text.
     let text = input::decode(Path::new("-"), &input::read_up_to(Path::new("-"), 4 * Secrets::MAX_BYTES)?)?;
-    Ok(text.trim_end_matches('\n').to_owned())
+    let value = without_blank_lines_around(&text);
+    // A password may have one, but more often it is the space before the `|` of cmd's `echo`.
+    if value.trim() != value {
+        terminal::note("warning: the value starts or ends with a space, which is kept; set it again if that is a slip");
+    }
+    Ok(value)
+}
+
+fn without_blank_lines_around(text: &str) -> String {
+    let mut lines: Vec<_> = text.lines().skip_while(|line| line.trim().is_empty()).collect();
+    while lines.pop_if(|line| line.trim().is_empty()).is_some() {}
+    lines.join("\n")
 }
 
 fn users(plugins: &Plugins, secret: &str) -> Result<String> {

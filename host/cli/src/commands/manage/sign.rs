@@ -24,7 +24,7 @@ pub(super) fn sign(site: &Site, file: &Path, key: Option<&str>, output: Option<&
 }
 
 fn key_from_environment() -> Result<SecretKey> {
-    let text = std::env::var_os(KEY_VARIABLE).filter(|text| !text.is_empty());
+    let text = std::env::var_os(KEY_VARIABLE).map(input::without_bom).filter(|text| !text.is_empty());
     let text = text.with_context(|| format!("name a key with --key, or put a secret key in {KEY_VARIABLE}"))?;
     text.to_string_lossy().parse().context(KEY_VARIABLE)
 }

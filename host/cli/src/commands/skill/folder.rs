@@ -14,6 +14,7 @@ const FILE_BYTES: u64 = 1 << 20;
 const SKILL_FILES: usize = 200;
 const SKILL_BYTES: usize = 2 << 20;
 const DEEPEST: usize = 16;
+const MAIN_FILE: &str = "SKILL.md";
 
 /// Each a path, and the reason.
 pub(crate) type LeftOut = Vec<(String, String)>;
@@ -84,7 +85,7 @@ pub(crate) fn read(file: &Path) -> Result<String, String> {
 
 /// The skills in a folder of skills, or else the path itself.
 pub(crate) fn skills_at(path: &Path) -> Vec<PathBuf> {
-    let is_skill = |dir: &Path| dir.join("SKILL.md").symlink_metadata().is_ok();
+    let is_skill = |dir: &Path| dir.join(main_file(dir)).symlink_metadata().is_ok();
     let is_plain = |entry: &DirEntry| {
         entry.file_type().is_ok_and(|kind| kind.is_dir()) && !entry.file_name().to_string_lossy().starts_with('.')
     };
@@ -98,8 +99,10 @@ pub(crate) fn skills_at(path: &Path) -> Vec<PathBuf> {
 /// The arguments of `agent.skill.add` for a folder in the layout of Agent Skills or of 4torm, or for its SKILL.md.
 pub(crate) fn skill(path: &Path) -> Result<(Value, LeftOut), String> {
     let whole = path.canonicalize().map_err(|error| format!("It cannot be read: {error}."))?;
-    let dir = whole.parent().filter(|_| whole.ends_with("SKILL.md")).unwrap_or(&whole);
-    let text = read(&dir.join("SKILL.md")).map_err(|reason| format!("A skill needs a SKILL.md. {reason}"))?;
+    let is_main_file = whole.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE));
+    let dir = whole.parent().filter(|_| is_main_file).unwrap_or(&whole);
+    let main = main_file(dir);
+    let text = read(&dir.join(&main)).map_err(|reason| format!("A skill needs a SKILL.md. {reason}"))?;
 
     // 4torm keeps the description beside the text, and may have tools that run unconfined in its server.
     let config = read(&dir.join("config.json")).ok().and_then(|json| serde_json::from_str::<Value>(&json).ok());
@@ -108,8 +111,8 @@ pub(crate) fn skill(path: &Path) -> Result<(Value, LeftOut), String> {
         .and_then(|config| config["description"].as_str())
         .filter(|_| !text.trim_start().starts_with("---"));
     let except: &[&str] = match description {
-        Some(_) => &["SKILL.md", "config.json", "tools.json", "executors"],
-        None => &["SKILL.md"],
+        Some(_) => &[&main, "config.json", "tools.json", "executors"],
+        None => &[&main],
     };
     let Texts { files, mut left_out, .. } =
         Texts::read(dir, except, SKILL_FILES, SKILL_BYTES.saturating_sub(text.len()));
@@ -119,4 +122,10 @@ pub(crate) fn skill(path: &Path) -> Result<(Value, LeftOut), String> {
     let files: Vec<_> = files.into_iter().map(|(path, text)| json!({ "path": path, "text": text })).collect();
     let name = dir.file_name().unwrap_or_default().to_string_lossy();
     Ok((json!({ "text": text, "name": name, "description": description, "files": files }), left_out))
+}
+
+/// The name of a folder's SKILL.md as it is spelt there. Capitals sort first, so the standard spelling wins.
+fn main_file(dir: &Path) -> String {
+    let names = fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|it| it.file_name().into_string().ok());
+    names.filter(|name| name.eq_ignore_ascii_case(MAIN_FILE)).min().unwrap_or_else(|| MAIN_FILE.into())
 }
