@@ -24,10 +24,11 @@ use crate::models::{ModelSettings, Models};
 use crate::plugin::Registry;
 use crate::projects::OpenStores;
 use crate::rank::Ranking;
-use crate::replay::{KnownSecrets, ReplaySettings};
+use crate::replay::ReplaySettings;
 use crate::run::{Run, get_or_try_init};
 use crate::sandbox::Sandbox;
 use crate::script::{self, Programs, Script};
+use crate::secrets::KnownSecrets;
 use crate::workers::Workers;
 use crate::{
     Called, Caller, Failure, Home, Limits, Model, Persona, Plugins, Project, Reply, RunRequest, capability, dispatch,

@@ -2,6 +2,8 @@
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use witmoot_catalog::check_secret_name;
@@ -10,6 +12,8 @@ use witmoot_store::write_atomically;
 const MASK: &str = "[secret]";
 /// A shorter value would turn up by chance, and masking it would both garble text and give it away.
 pub(crate) const MIN_CHARS: usize = 8;
+/// A folder that changed this lately can change again without its time showing it.
+const FILE_TIME_GRAIN: Duration = Duration::from_secs(2);
 
 pub struct Secrets(pub(crate) PathBuf);
 
@@ -97,5 +101,24 @@ impl Disclosed {
         }
         let masked = self.mask(json);
         if serde_json::from_str::<&serde_json::value::RawValue>(&masked).is_ok() { masked } else { format!("{MASK:?}") }
+    }
+}
+
+/// All of the operator's secrets, and not only those that a run's plugins asked for.
+#[derive(Default)]
+pub(crate) struct KnownSecrets(Mutex<Option<(SystemTime, Arc<Disclosed>)>>);
+
+impl KnownSecrets {
+    /// Setting or removing a secret changes its folder's time.
+    pub(crate) fn now(&self, secrets: &Secrets) -> Arc<Disclosed> {
+        let Ok(changed_at) = secrets.0.metadata().and_then(|folder| folder.modified()) else { return Arc::default() };
+        if let Some((_, known)) = self.0.lock().as_ref().filter(|(then, _)| *then == changed_at) {
+            return known.clone();
+        }
+        let is_settled = changed_at.elapsed().is_ok_and(|age| age >= FILE_TIME_GRAIN);
+        let known = Arc::new(Disclosed::default());
+        secrets.names().iter().flat_map(|name| secrets.get(name)).for_each(|secret| known.add(&secret));
+        *self.0.lock() = is_settled.then(|| (changed_at, known.clone()));
+        known
     }
 }

@@ -139,6 +139,14 @@ impl Store {
         self.maintain(|db| db.define(collection).map(drop))
     }
 
+    /// Tries again after [`Self::redefine`], if another version of Witmoot had defined the collection otherwise.
+    pub fn redefining<T>(&self, collection: &Collection, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+        match attempt() {
+            Err(Error::Redefined) => self.redefine(collection).and_then(|()| attempt()),
+            outcome => outcome,
+        }
+    }
+
     /// Takes new records into the text indexes, so that a later snapshot's search finds them.
     pub fn index_text(&self) -> Result<()> {
         self.transact(|transaction| transaction.read(|records| records.db.index_text_backlog()))

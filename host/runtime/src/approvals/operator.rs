@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use witmoot_catalog::Role;
-use witmoot_store::{self as store, Draft, Range, Records, Store};
+use witmoot_store::{self as store, Draft, Range, Records};
 
 use super::record::{self, ApprovalState, REQUESTS, Request, unexpired};
 use crate::failure::{code, excerpt};
@@ -185,14 +185,9 @@ impl Approvals<'_> {
         project: &Project,
         read: impl Fn(&mut Records) -> store::Result<T>,
     ) -> Result<T, Failure> {
-        let attempt = |store: &Store| read(&mut store.snapshot()?.records());
         let outcome = self.host.0.stores.existing(project).and_then(|store| match store {
             None => Ok(T::default()),
-            Some(store) => match attempt(&store) {
-                // Another version of Witmoot wrote them.
-                Err(store::Error::Redefined) => store.redefine(&REQUESTS).and_then(|()| attempt(&store)),
-                outcome => outcome,
-            },
+            Some(store) => store.redefining(&REQUESTS, || read(&mut store.snapshot()?.records())),
         });
         outcome.map_err(Failure::from).map_err(|failure| Failure {
             message: format!("cannot read the requests of the project {}: {}", project.name, failure.message),

@@ -100,10 +100,7 @@ impl Dispatcher {
             self.survey_at = None;
             return Ok(());
         };
-        match self.look_in(&store, is_nudged) {
-            Err(store::Error::Redefined) => store.redefine(&JOBS).and_then(|()| self.look_in(&store, is_nudged)),
-            other => other,
-        }
+        store.redefining(&JOBS, || self.look_in(&store, is_nudged))
     }
 
     fn look_in(&mut self, store: &Store, is_nudged: bool) -> store::Result<()> {

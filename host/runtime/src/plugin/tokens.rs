@@ -140,12 +140,7 @@ impl Shared {
     fn read_system<T>(&self, read: impl Fn(&mut Records) -> store::Result<T>) -> Result<Option<T>, Failure> {
         let outcome = self.stores.existing(&self.home.system()).and_then(|system| {
             let Some(system) = system else { return Ok(None) };
-            let attempt = || read(&mut system.snapshot()?.records()).map(Some);
-            match attempt() {
-                // Another version of Witmoot wrote them.
-                Err(store::Error::Redefined) => system.redefine(&TOKENS).and_then(|()| attempt()),
-                outcome => outcome,
-            }
+            system.redefining(&TOKENS, || read(&mut system.snapshot()?.records())).map(Some)
         });
         outcome.map_err(|error| Failure::new(code::STORE_FAILED, format!("cannot read the tokens: {error}")))
     }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Deserializer};
 use witmoot_store::Retention;
 
 pub use self::player::Difference;
-pub(crate) use self::recorder::{KnownSecrets, keep};
+pub(crate) use self::recorder::keep;
 pub use self::recording::{Clock, Code, Event, Fault, Outcome, Recording, Request, UsedPlugin};
 pub use self::rerun::{Replayed, Verdict};
 pub use self::shelf::{Label, RunDetail, RunListing, RunPage, RunState, Runs};

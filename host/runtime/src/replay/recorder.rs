@@ -1,23 +1,17 @@
 //! Notes a script's events as they happen, and hands them to the store if the script made a ledger entry.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant, SystemTime};
-
-use parking_lot::Mutex;
+use std::time::Instant;
 
 use super::shelf::{Label, RunState};
 use super::tape::Deck;
 use super::world::Seed;
 use super::{Clock, Code, Event, Outcome, Recording};
 use crate::run::Run;
-use crate::secrets::Disclosed;
-use crate::{Dialect, Failure, Program, Secrets};
+use crate::{Dialect, Failure, Program};
 
 const MAX_OPERATIONS_LISTED: usize = 8;
-/// A folder that changed this lately can change again without its time showing it.
-const FILE_TIME_GRAIN: Duration = Duration::from_secs(2);
 
 pub(crate) struct Recorder {
     pub(super) code: Option<Code>,
@@ -30,10 +24,6 @@ pub(crate) struct Recorder {
     /// None once something has not fitted. Nothing after that is noted either.
     room: Option<usize>,
 }
-
-/// All of the operator's secrets, and not only those that a run's plugins asked for.
-#[derive(Default)]
-pub(crate) struct KnownSecrets(Mutex<Option<(SystemTime, Arc<Disclosed>)>>);
 
 impl Recorder {
     pub(super) fn new(program: &Program, dialect: Dialect, limit: usize) -> Self {
@@ -146,19 +136,4 @@ fn shelve(run: &Run, mut recorder: Recorder, outcome: &Result<String, Failure>) 
         body: (state != RunState::Private).then(|| serde_json::to_vec(&recording)).transpose()?,
     };
     Ok(store.keep_recording(stored, trace.epoch.get().copied(), run.host.replay.retention())?)
-}
-
-impl KnownSecrets {
-    /// Setting or removing a secret changes its folder's time.
-    pub(crate) fn now(&self, secrets: &Secrets) -> Arc<Disclosed> {
-        let Ok(changed_at) = secrets.0.metadata().and_then(|folder| folder.modified()) else { return Arc::default() };
-        if let Some((_, known)) = self.0.lock().as_ref().filter(|(then, _)| *then == changed_at) {
-            return known.clone();
-        }
-        let is_settled = changed_at.elapsed().is_ok_and(|age| age >= FILE_TIME_GRAIN);
-        let known = Arc::new(Disclosed::default());
-        secrets.names().iter().flat_map(|name| secrets.get(name)).for_each(|secret| known.add(&secret));
-        *self.0.lock() = is_settled.then(|| (changed_at, known.clone()));
-        known
-    }
 }
