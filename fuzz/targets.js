@@ -115,6 +115,12 @@ export const programs = {
     git_patch: [
       "a1 b1\n:100644 100644 c d R90\0f\0g\0\0index c..d 100644\n@@ -1 +1 @@\n-a\n+b\n\\ No newline\na2 b2\n",
     ],
+    git_listing: [
+      ["c", "t", "p", "A", "a@b", "2030-01-01T00:00:00Z", "7", "Subject"].join("\0"),
+      `${"a".repeat(40)} 1 1 1\nfilename "a\\tb"\n`,
+      "\0c A\n\nsrc/a.rs\n",
+      "3\nabc\n0\n\n",
+    ],
     git_path: ['"a\\303\\251\\t\\"b"', "é\\x5c"],
     sandbox_path: ["/project/docs/\0/project//docs/./a.md", "/workspace/../host\0/host"],
   },
@@ -133,10 +139,16 @@ export const programs = {
       '\ufeff: hi\r\ndata: {"a":\r\ndata: "é"}\r\n\r\nerror: x\n{"error":1}\ndata: [DONE]\n',
       ' {\n"choices":[]}',
     ],
+    session_id: ["1.0a1b.Y2xpZW50", " a client\t天 "],
+    imported_json: [String.raw`"\ud83d\ude00 \ud83d \\ud83d \ude00\u00e9"`],
     long_text: ["a😀天é😀😀😀天天天éé😀"],
   },
   store: {
     search_terms: ['Caching "CAFÉS" OR x* 用Redis缓存 ｶﾞｽ हिन्दी'],
+    postgres_url: [
+      "postgresql://u:p@ss@[::1]:5433,b/d?sslmode=verify-ca&sslrootcert=%2Fa&schema=s_1&connection_limit=9&pgbouncer=true",
+      "postgres:///d?host=/run&ssl=1&socket_timeout=5&application_name=a@b",
+    ],
     index_key: ["-0\x001e3\x000.5", "true\0ab\0abc"],
   },
   board: {

@@ -1,4 +1,4 @@
-//! What the host reads from clients, their settings, registries and model providers.
+//! What the host reads from clients, their settings, registries, model providers and the files that it imports.
 #![no_main]
 #![allow(dead_code, reason = "the included files hold more than their parsers")]
 
@@ -8,6 +8,8 @@ extern crate self as rmcp;
 mod digest;
 #[path = "../../../host/cli/src/commands/board/setup/jsonc.rs"]
 mod jsonc;
+#[path = "../../../host/server/src/names.rs"]
+mod names;
 #[path = "../../../host/server/src/stdio/outline.rs"]
 mod outline;
 #[path = "../../../host/cli/src/commands/board/capture/pieces.rs"]
@@ -24,7 +26,7 @@ use self::jsonc::Jsonc;
 use self::outline::{Envelope, Outline};
 use self::reference::Reference;
 
-witmoot_fuzz::targets! { stdio_outline => outline, jsonc => jsonc, oci_reference => reference, chat_stream => stream, long_text => long_text }
+witmoot_fuzz::targets! { stdio_outline => outline, jsonc => jsonc, oci_reference => reference, chat_stream => stream, long_text => long_text, session_id => http::session_id, imported_json => import::json }
 
 /// Stands in for rmcp's.
 mod model {
@@ -121,5 +123,41 @@ fn long_text(bytes: &[u8]) {
         let mut pieces = pieces::Pieces::new(&file[..]);
         let (first, second) = (pieces.read().unwrap(), pieces.read().unwrap());
         assert_eq!((first.0 + &second.0)[padding..], end);
+    }
+}
+
+#[path = "../../../host/server/src/http"]
+mod http {
+    mod session;
+
+    use self::session::Session;
+
+    /// An id fits in a header, and gives the name that the same client would have on stdio.
+    pub(super) fn session_id(bytes: &[u8]) {
+        let text = String::from_utf8_lossy(bytes);
+        Session::read(&text);
+        let id = Session::mint(&text);
+        assert!(id.len() < 400 && id.bytes().all(|byte| byte.is_ascii_graphic()));
+        assert_eq!(Session::read(&id).unwrap().client_name, crate::names::usable_name(&text));
+    }
+}
+
+#[path = "../../../host/cli/src/commands/import"]
+mod import {
+    mod surrogates;
+
+    use serde::de::IgnoredAny;
+    use serde_json::Value;
+
+    /// Mending leaves good JSON as it is, and makes JSON that JavaScript wrote fit for Rust's strings.
+    pub(super) fn json(bytes: &[u8]) {
+        let text = String::from_utf8_lossy(bytes);
+        let mut mended = text.to_string();
+        let has_changed = surrogates::mend_surrogates(&mut mended);
+        assert_eq!(has_changed, mended != text);
+        assert!(!has_changed || serde_json::from_str::<Value>(&text).is_err());
+        if text.starts_with('"') && serde_json::from_str::<IgnoredAny>(&text).is_ok() {
+            serde_json::from_str::<String>(&mended).unwrap();
+        }
     }
 }

@@ -1,6 +1,8 @@
-//! The terms and the keys of the store's indexes.
+//! The terms and the keys of the store's indexes, and PostgreSQL's URLs.
 #![no_main]
 #![allow(dead_code, reason = "the included files hold more than their parsers")]
+
+extern crate self as tokio_postgres_rustls;
 
 #[path = "../../../host/store/src/query.rs"]
 mod query;
@@ -14,13 +16,17 @@ use witmoot_fuzz::texts;
 use self::query::{Paging, Range, Value};
 use self::words::Purpose;
 
-witmoot_fuzz::targets! { search_terms => terms, index_key => index_key }
+witmoot_fuzz::targets! { search_terms => terms, index_key => index_key, postgres_url => postgres::url }
 
 type Result<T> = std::result::Result<T, Error>;
 
+#[derive(Debug)]
 enum Error {
     Invalid(String),
 }
+
+/// Stands in for the TLS library's.
+pub struct MakeRustlsConnect;
 
 /// No term can be search syntax, and a text finds itself.
 fn terms(bytes: &[u8]) {
@@ -58,4 +64,43 @@ fn index_key(bytes: &[u8]) {
     assert_eq!(holds(Range { equals: vec![value(&b)], ..Range::default() }), rank(&b) == rank(&c));
     let has_prefix = matches!(value(&c), Value::Text(text) if text.starts_with(&b));
     assert_eq!(holds(Range { prefix: Some(b), ..Range::default() }), has_prefix);
+}
+
+#[path = "../../../host/store/src/postgres"]
+mod postgres {
+    mod endpoint;
+    mod options;
+
+    use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+
+    use self::endpoint::{Endpoint, Require};
+    use self::options::Options;
+
+    mod tls {
+        #[derive(Clone, Copy)]
+        pub(super) enum Checking {
+            Nothing,
+            Authority,
+            AuthorityAndName,
+        }
+
+        pub(super) fn connector(_: Checking, _: Option<&std::path::Path>) -> Result<crate::MakeRustlsConnect, String> {
+            Ok(crate::MakeRustlsConnect)
+        }
+    }
+
+    /// A schema's name cannot be SQL, and no part of a password is taken for the host, which errors name.
+    pub(super) fn url(bytes: &[u8]) {
+        let (text, mut options) = (String::from_utf8_lossy(bytes), Options::default());
+        let read = Endpoint::parse_with(&text, Require::AsLibpq, |name, value| options.set(name, value));
+        assert!(read.iter().all(|endpoint| !endpoint.to_string().is_empty()));
+        assert_eq!(options.qualify("witmoot.a").matches(['"', '\0']).count(), 2);
+
+        let with = |password: &str| Endpoint::parse(&format!("postgres://u:{password}@db:7/d"), Require::AsLibpq);
+        let encoded = with(&percent_encode(bytes, NON_ALPHANUMERIC).to_string()).unwrap();
+        assert_eq!((encoded.config.get_password(), &*encoded.to_string()), (Some(bytes), "db:7"));
+        if let Ok(raw) = with(&text.replace('?', "%3F")) {
+            assert_eq!(raw.to_string(), "db:7");
+        }
+    }
 }

@@ -6,9 +6,6 @@ use crate::Options;
 
 const UNNAMED: &str = "anonymous";
 
-/// Even at four bytes each, these fit in an identity.
-const MAX_NAME_CHARACTERS: usize = 64;
-
 /// What a transport knows about the other end.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Client {
@@ -34,14 +31,4 @@ impl Client {
         let caller = Caller::claimed(identity.unwrap_or(UNNAMED), label, options.role)?;
         Ok(caller.within(options.sandbox.clone()))
     }
-}
-
-/// Tidies an MCP client's name. Its user cannot change it, so an odd one must not lock them out.
-pub(crate) fn usable_name(name: &str) -> Option<String> {
-    let name: String = name.trim().chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARACTERS).collect();
-    (!name.trim().is_empty()).then_some(name)
-}
-
-pub(crate) fn random_label() -> String {
-    hex::encode(rand::random::<[u8; 16]>())
 }

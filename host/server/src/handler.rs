@@ -13,8 +13,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 use witmoot_runtime::{Host, Model, Reply, RunRequest};
 
-use crate::client::{Client, usable_name};
+use crate::client::Client;
 use crate::documents::{self, Reader};
+use crate::names::usable_name;
 use crate::sampling::ClientModel;
 use crate::surface::{OperationCall, ScriptCall, ToolCall, flat, in_tools, operation_of};
 use crate::{BoardOptions, Options, Surface, echo, trace};

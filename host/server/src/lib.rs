@@ -8,6 +8,7 @@ mod documents;
 mod echo;
 mod handler;
 mod http;
+mod names;
 mod request_limit;
 mod sampling;
 mod stdio;

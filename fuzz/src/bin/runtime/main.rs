@@ -1,4 +1,4 @@
-//! JSON to and from WIT, git's patches, and the sandbox's paths.
+//! JSON to and from WIT, what git prints, and the sandbox's paths.
 #![no_main]
 #![allow(dead_code, reason = "the included files hold more than their parsers")]
 
@@ -18,7 +18,7 @@ use witmoot_fuzz::texts;
 use self::capability::wit::git::LineKind;
 use self::stand_ins::{Failure, Limits, capability, component, failure, limits};
 
-witmoot_fuzz::targets! { arguments => arguments, git_patch => git::patches, git_path => git::paths, sandbox_path => sandbox::paths }
+witmoot_fuzz::targets! { arguments => arguments, git_patch => git::patches, git_path => git::paths, git_listing => git::listings, sandbox_path => sandbox::paths }
 
 /// Arguments that were read can be written, and then read back as the same values.
 fn arguments(bytes: &[u8]) {
@@ -58,6 +58,7 @@ fn with_floats(value: Value) -> Value {
 
 #[path = "../../../../host/runtime/src/capability/git"]
 mod git {
+    mod listing;
     mod patch;
     mod paths;
 
@@ -78,6 +79,21 @@ mod git {
         paths::unquote(&String::from_utf8_lossy(bytes));
         let spelt = paths::spell_path(bytes);
         assert!(spelt.as_bytes() == bytes || paths::spell_path(spelt.as_bytes()) != spelt);
+    }
+
+    /// A commit's subject cannot shift its other fields, nor a note's content the next note.
+    pub(super) fn listings(bytes: &[u8]) {
+        let text = String::from_utf8_lossy(bytes);
+        let _ = (listing::commit(&text, |_| false), listing::origin(&text), listing::touches(&text));
+        let mut rest = bytes;
+        while listing::next_blob(&mut rest).is_some() {}
+
+        let line = ["c", "t", "p q", "A", "a@b", "2030-01-01T00:00:00+00:00", "7", &text].join("\0");
+        let (commit, tree) = listing::commit(&line, |_| false).unwrap();
+        assert_eq!((&*commit.id, &*tree, commit.parents.len(), commit.committed_at), ("c", "t", 2, 7));
+        let batch = [format!("{}\n", bytes.len()).as_bytes(), bytes, b"\n1\nz\n"].concat();
+        let mut rest = &batch[..];
+        assert_eq!([(); 3].map(|()| listing::next_blob(&mut rest)), [Some(bytes), Some(&b"z"[..]), None]);
     }
 
     /// Whatever a file holds, each of its lines is read as a line of that file, and of no other.

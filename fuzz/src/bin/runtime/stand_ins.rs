@@ -72,6 +72,28 @@ pub(crate) mod limits {
 pub(crate) mod capability {
     pub(crate) mod wit {
         pub(crate) mod git {
+            pub(crate) struct Commit {
+                pub(crate) id: String,
+                pub(crate) parents: Vec<String>,
+                pub(crate) author: String,
+                pub(crate) author_email: String,
+                pub(crate) authored_at: String,
+                pub(crate) committed_at: i64,
+                pub(crate) subject: String,
+                pub(crate) cut: bool,
+            }
+
+            pub(crate) struct Origin {
+                pub(crate) commit: String,
+                pub(crate) path: String,
+            }
+
+            pub(crate) struct Touch {
+                pub(crate) commit: String,
+                pub(crate) author: String,
+                pub(crate) path: String,
+            }
+
             pub(crate) struct FileChange {
                 pub(crate) before: Option<Version>,
                 pub(crate) after: Option<Version>,

@@ -7,7 +7,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-use crate::client::{random_label, usable_name};
+use crate::names::{random_label, usable_name};
 
 pub(super) struct Session {
     pub client_name: Option<String>,

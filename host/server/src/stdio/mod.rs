@@ -13,8 +13,9 @@ use witmoot_runtime::Host;
 use self::lines::LineTransport;
 use self::streams::Streams;
 use crate::Options;
-use crate::client::{Client, random_label};
+use crate::client::Client;
 use crate::handler::{Handler, Transport};
+use crate::names::random_label;
 use crate::request_limit::RequestLimit;
 
 /// Serves one client until it closes stdin, which also stops its runs.

@@ -11,6 +11,7 @@ mod report;
 mod sender;
 mod sessions;
 mod source;
+mod surrogates;
 mod text;
 
 use std::path::{Path, PathBuf};

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use witmoot_catalog::decode_text;
 
 use super::source::{NOT_A_FILE, unreadable};
+use super::surrogates::mend_surrogates;
 
 /// For a file that is cut into pieces. Both products read theirs into one string, which Node.js ends at this size.
 pub(super) const LONG_FILE_BYTES: usize = 512 << 20;
@@ -62,25 +63,4 @@ pub(super) fn read(path: &Path, most_bytes: usize) -> Result<Text, String> {
 
 pub(super) fn too_large(bytes: u64, most_bytes: usize) -> String {
     format!("It takes {bytes} bytes, and the limit is {most_bytes}.")
-}
-
-/// JavaScript writes half of a UTF-16 pair into JSON as an escape, which no Rust string can hold.
-fn mend_surrogates(json: &mut String) -> bool {
-    const ESCAPE: usize = r"\ud83d".len();
-    let unit = |json: &str, at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
-    let (mut at, mut mended) = (0, false);
-    while let Some(found) = json[at..].find('\\') {
-        at += found;
-        at += match (unit(json, at), unit(json, at + ESCAPE)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 2 * ESCAPE,
-            (Some(0xD800..=0xDFFF), _) => {
-                json.replace_range(at..at + ESCAPE, r"\ufffd");
-                mended = true;
-                ESCAPE
-            }
-            _ if json[at..].starts_with(r"\\") => 2,
-            _ => 1,
-        };
-    }
-    mended
 }

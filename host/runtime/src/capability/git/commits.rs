@@ -4,13 +4,9 @@ use std::collections::HashSet;
 
 use super::objects::Objects;
 use super::repository::unresolved;
-use super::{check_count, check_ids, unreadable};
+use super::{check_count, check_ids, listing, unreadable};
 use crate::Failure;
 use crate::capability::wit::git::{Commit, Selection};
-use crate::failure::excerpt;
-
-const FORMAT: &str = "--format=%H%x00%T%x00%P%x00%an%x00%ae%x00%aI%x00%ct%x00%s";
-const MAX_TEXT_CHARS: usize = 1_000;
 
 impl Objects {
     pub(super) async fn find(&self, ids: &[String]) -> Result<Vec<Commit>, Failure> {
@@ -25,9 +21,10 @@ impl Objects {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let how = ["--no-walk=unsorted", "--ignore-missing", "--no-commit-header", FORMAT, "--stdin"];
+        let how = ["--no-walk=unsorted", "--ignore-missing", "--no-commit-header", listing::COMMIT_FORMAT, "--stdin"];
         let text = self.git("rev-list").args(&how).lines(&ids).text().await?;
-        text.split_terminator('\n').map(|line| self.parse(line).ok_or_else(|| unreadable("rev-list"))).collect()
+        let commits = text.split_terminator('\n').map(|line| listing::commit(line, |id| self.cut.contains(id)));
+        commits.collect::<Option<_>>().ok_or_else(|| unreadable("rev-list"))
     }
 
     pub(super) async fn log(&self, selection: &Selection, limit: u32) -> Result<Vec<Commit>, Failure> {
@@ -63,22 +60,5 @@ impl Objects {
         let apart = self.walk("rev-list").args(&["--stdin"]).lines(&ends).text().await?;
         let apart: HashSet<_> = apart.lines().collect();
         Ok(present.into_iter().filter(|id| !apart.contains(id.as_str())).collect())
-    }
-
-    fn parse(&self, line: &str) -> Option<(Commit, String)> {
-        let fields: Vec<_> = line.splitn(8, '\0').collect();
-        let [id, tree, parents, author, email, authored_at, committed_at, subject] = fields[..] else { return None };
-        let commit = Commit {
-            id: id.into(),
-            parents: parents.split_whitespace().map(str::to_owned).collect(),
-            author: excerpt(author, MAX_TEXT_CHARS),
-            author_email: excerpt(email, MAX_TEXT_CHARS),
-            // Versions of git differ in how they write UTC.
-            authored_at: authored_at.replace("+00:00", "Z"),
-            committed_at: committed_at.parse().unwrap_or_default(),
-            subject: excerpt(subject, MAX_TEXT_CHARS),
-            cut: self.cut.contains(id),
-        };
-        Some((commit, tree.into()))
     }
 }

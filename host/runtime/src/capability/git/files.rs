@@ -1,8 +1,7 @@
 //! The history of one file, and of one of its lines.
 
 use super::objects::Objects;
-use super::paths::{spell_path, unquote};
-use super::{check_count, invalid, is_id, not_found, unreadable};
+use super::{check_count, invalid, listing, not_found, unreadable};
 use crate::Failure;
 use crate::capability::wit::git::{Origin, Touch};
 use crate::failure::excerpt;
@@ -41,11 +40,9 @@ impl Objects {
         } else if output.complaint.contains("has only") {
             return Err(not_found(format!("{:?} has no line {line}", excerpt(path, 200))));
         }
-        let text = output.success()?.text();
-        let commit = text.split(' ').next().filter(|id| is_id(id)).ok_or_else(|| unreadable("blame"))?;
-        let path = text.lines().find_map(|line| line.strip_prefix("filename ")).ok_or_else(|| unreadable("blame"))?;
-        let is_committed = commit.bytes().any(|digit| digit != b'0');
-        Ok(is_committed.then(|| Origin { commit: commit.into(), path: spell_path(&unquote(path)) }))
+        let origin = listing::origin(&output.success()?.text()).ok_or_else(|| unreadable("blame"))?;
+        let is_committed = origin.commit.bytes().any(|digit| digit != b'0');
+        Ok(is_committed.then_some(origin))
     }
 
     pub(super) async fn file_history(&self, path: &str, limit: u32) -> Result<Vec<Touch>, Failure> {
@@ -53,14 +50,8 @@ impl Objects {
         check_count(limit as usize)?;
         let Some(head) = self.repository.look_up("HEAD").await? else { return Ok(Vec::new()) };
         let how =
-            ["--follow", "--name-only", "--format=%x00%H %an", &format!("--max-count={limit}"), &head, "--", path];
-        let text = self.walk("log").args(&how).text().await?;
-        let touches = text.split('\0').filter_map(|entry| {
-            let mut lines = entry.lines().filter(|line| !line.is_empty());
-            let (commit, author) = lines.next()?.split_once(' ')?;
-            Some(Touch { commit: commit.into(), author: author.into(), path: spell_path(&unquote(lines.next()?)) })
-        });
-        Ok(touches.collect())
+            ["--follow", "--name-only", listing::TOUCH_FORMAT, &format!("--max-count={limit}"), &head, "--", path];
+        Ok(listing::touches(&self.walk("log").args(&how).text().await?))
     }
 }
 

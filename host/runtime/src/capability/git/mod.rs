@@ -5,6 +5,7 @@
 mod changes;
 mod commits;
 mod files;
+mod listing;
 mod notes;
 mod objects;
 mod patch;
@@ -12,6 +13,7 @@ mod paths;
 mod program;
 mod repository;
 
+use self::listing::is_id;
 use self::objects::Objects;
 use self::repository::Repository;
 use super::Answered;
@@ -96,10 +98,6 @@ async fn add_note(call: &mut Call, commit: &str, line: &str) -> Result<(), Failu
     let outcome = objects.add_note(commit, line).await;
     effect.conclude(if outcome.is_ok() { "The note has it" } else { "The note was not changed" })?;
     outcome
-}
-
-fn is_id(text: &str) -> bool {
-    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 fn check_ids(ids: &[String]) -> Result<(), Failure> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::objects::Objects;
 use super::repository::unknown;
-use super::{check_ids, invalid, is_id, unreadable};
+use super::{check_ids, invalid, is_id, listing, unreadable};
 use crate::Failure;
 use crate::capability::wit::git::Note;
 use crate::failure::code;
@@ -91,12 +91,7 @@ impl Objects {
             ids.iter().filter_map(|id| Some((id.clone(), (*blobs.get(id.as_str())?).to_owned()))).unzip();
         let output = self.git("cat-file").args(&["--batch=%(objectsize)"]).lines(&blobs).run().await?.success()?;
         let mut rest = &output.bytes[..];
-        let mut next_text = || {
-            let (size, after) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')?);
-            let (text, after) = after[1..].split_at_checked(std::str::from_utf8(size).ok()?.parse().ok()?)?;
-            rest = after.get(1..)?;
-            Some(String::from_utf8_lossy(text).trim_end().to_owned())
-        };
+        let mut next_text = || Some(String::from_utf8_lossy(listing::next_blob(&mut rest)?).trim_end().to_owned());
         let notes = commits.into_iter().map(|commit| Some(Note { commit, text: next_text()? }));
         notes.collect::<Option<_>>().ok_or_else(|| unreadable("cat-file"))
     }
