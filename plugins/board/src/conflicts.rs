@@ -25,7 +25,8 @@ fn tasks(truncated: &mut bool) -> Result<Vec<Task>> {
 }
 
 fn claims(truncated: &mut bool) -> Result<Vec<Overlap>> {
-    let standing = at_most(COMPARED_CLAIMS, paging::first(file_claim::standing(), COMPARED_CLAIMS + 1)?, truncated);
+    let mut standing = at_most(COMPARED_CLAIMS, paging::first(file_claim::standing(), COMPARED_CLAIMS + 1)?, truncated);
+    standing.sort_by(|a, b| (&b.created_at, &b.glob).cmp(&(&a.created_at, &a.glob)));
     let globs: Vec<_> = standing.iter().filter_map(|claim| Some((claim, file_claim::pattern(claim)?))).collect();
     let pairs = globs.iter().enumerate().flat_map(|(place, one)| globs[place + 1..].iter().map(move |it| (one, it)));
     let overlaps = pairs

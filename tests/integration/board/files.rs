@@ -119,3 +119,12 @@ fn a_stranger_cannot_release_or_shorten_a_claim_on_files() {
     let forced = "return [(await file.release({ glob: 'src/', force: true })).length, (await file.claims({})).claims];";
     assert_eq!(run(&witmoot, "codex --role operator", forced), json!([1, []]));
 }
+
+#[test]
+fn an_overlap_names_the_earlier_claim_first_whichever_lasts_longer() {
+    let body = r#"
+        await file.claim({ glob: "src/**", ttlSeconds: 86400, agent: "early" });
+        await file.claim({ glob: "src/a.js", ttlSeconds: 600, agent: "late" });
+        return (await board.conflicts()).claims.map(({ first, second }) => [first.agent, second.agent])"#;
+    check(body, json!([["early", "late"]]));
+}
