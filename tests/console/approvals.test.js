@@ -75,7 +75,7 @@ test("only the operator sees requests, and only the operator's reads pass a rule
   const ask = async (path, body, headers = { authorization: `Bearer ${token}` }) =>
     (await fetch(new URL(path, app.server.url), { method: body && "POST", body, headers })).text();
   assert.match(await ask("/api/approvals", undefined, {}), /only the operator/);
-  assert.match(await ask("/api/call/vars.list", "{}", {}), /approval-required/);
+  assert.match(await ask("/api/call/vars.list", "{}", {}), /needs a person's approval; sign in/);
   assert.doesNotMatch(await ask("/api/call/vars.list", "{}"), /error/);
   assert.match(await ask("/api/call/vars.delete", `{"name":"a"}`), /approval-required/);
 

@@ -32,6 +32,23 @@ const look = EditorView.theme({
   ".cm-gutters": { background: "none", border: "none", color: "var(--muted)", paddingLeft: "6px" },
 });
 
+/** Left to itself, the browser keeps the colour of what is typed over in a style attribute, which the policy forbids. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    // The editor's own selection can be a moment behind. Only Chromium has this one, and only it has the habit.
+    const selected = (view.root as { getSelection?(): Selection | null }).getSelection?.();
+    const range = selected?.isCollapsed === false && selected.getRangeAt(0);
+    if (event.inputType !== "insertText" || !event.data || !range || view.state.readOnly) return false;
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    const { main } = view.state.selection;
+    // Only the lines near the window are in the page, so a selection may reach further than its range.
+    if (main.from > from || main.to < to) view.dispatch({ selection: { anchor: from, head: to } });
+    view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** JavaScript or TypeScript. */
 export function CodeEditor({ label, value, onChange, onRun }: Props) {
   const [frame, editor] = [useRef<HTMLDivElement>(null), useRef<EditorView>(null)];
@@ -48,8 +65,8 @@ export function CodeEditor({ label, value, onChange, onRun }: Props) {
       [javascript({ typescript: true }), syntaxHighlighting(colours), look],
       keymap.of([{ key: "Mod-Enter", run: () => run() }, ...defaultKeymap, ...historyKeymap]),
       EditorState.readOnly.of(isReadOnly),
-      // As rich text, typing over coloured code makes the browser write a style attribute.
-      EditorView.contentAttributes.of({ "aria-label": label, contenteditable: "plaintext-only" }),
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      typingOver,
       EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
     ];
     const view = (editor.current = new EditorView({ root, parent: root, extensions }));
