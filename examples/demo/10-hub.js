@@ -130,4 +130,4 @@ const { id: consensusId } = await consensus.create({
   agentId: planner,
 });
 for (const agentId of [builder, reviewer]) await consensus.endorse({ consensusId, agentId });
-return workspaceId;
+workspaceId;

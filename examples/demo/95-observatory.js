@@ -90,4 +90,4 @@ await think(
   "conclusion",
   "The export takes 4 minutes, down from 41. The cause was an N+1 query.",
 );
-return id;
+id;

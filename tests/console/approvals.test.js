@@ -15,13 +15,14 @@ test("the operator sets a rule, sees requests arrive, and decides them", async (
   const count = page.getByRole("navigation", { name: "Views" }).getByTitle("Waiting for your decision");
   await page.getByRole("link", { name: "See the rules" }).click();
   await page.getByRole("button", { name: "Add a rule" }).click();
-  await dialog.getByLabel("Operations").fill("thought.*, files.write vars.set");
+  await dialog.getByLabel("Operations").fill("thought.*, files.write vars.set vars.sett");
   await dialog.getByLabel("Token").fill("nobody");
   await page.keyboard.press("Enter");
   await dialog.getByText("no token has that name").waitFor();
   await dialog.getByLabel("Token").fill("");
   await page.keyboard.press("Enter");
   await page.getByRole("row", { name: /thought\.\* Every caller 1 day/ }).waitFor();
+  await page.getByRole("row", { name: /vars\.sett Holds nothing.*mean `vars\.set`/ }).waitFor();
   await app.looksRight("approvals-rules");
 
   await page.getByRole("link", { name: "Pending" }).click();

@@ -183,3 +183,14 @@ test("rows and positions are found on chains with gaps, and on those written bac
   assert.deepEqual(forks, [{ branchId: "a:b", parent: byPosition[2], thoughtCount: 2, position: 4, excerpt: "side" }]);
   assert.deepEqual(errors, ["not-found", "not-found", "not-found", "invalid-argument"]);
 });
+
+test("a session that has gone quiet points to the one that has not", async (t) => {
+  const ui = new Console(t);
+  await ui.exec(`await tb.thought.forward({ content: "One", sessionTitle: "First" })`);
+  const page = await ui.open("/");
+  await card(page, "One").waitFor();
+  await ui.exec(`await tb.thought.session.start({ title: "Second" }); await tb.thought.forward({ content: "Two" })`);
+  await page.getByRole("link", { name: "Newer thoughts in “Second”" }).click();
+  await card(page, "Two").waitFor();
+  assert.equal(await page.getByText("Newer thoughts").count(), 0);
+});

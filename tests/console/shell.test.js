@@ -64,6 +64,48 @@ test("the page catches up by itself after the server was killed", async (t) => {
   assert.deepEqual(await page.locator(".card h2").allTextContents(), ["After", "Meanwhile", "Before"]);
 });
 
+test("a restart says that it has signed the operator out", async (t) => {
+  const app = new Console(t);
+  const page = await app.open("/workflows");
+  await button(page, "Sign out").waitFor();
+  await app.restart();
+  await page.getByRole("alert").getByText("You were signed out").waitFor();
+  await button(page, "Just look").click();
+  await page.getByText("You were signed out").waitFor({ state: "detached" });
+  await button(page, "Sign in").waitFor();
+});
+
+test("a reserved store is not offered as a project, and its address has a way back", async (t) => {
+  const app = new Console(t);
+  await app.exec(createWorkflow("Hidden"), "--project", "_shared-usage");
+  const page = await app.open("/workflows?project=_shared-usage");
+  await page.getByRole("link", { name: "Go to the usual project" }).click();
+  await page.getByLabel("Project").waitFor();
+  assert.deepEqual(await page.getByLabel("Project").getByRole("option").allTextContents(), ["_default"]);
+});
+
+test("what is being written outlasts a stray Escape, and a look at another view", async (t) => {
+  const app = new Console(t);
+  const page = await app.open("/agents");
+  await button(page, "New agent").click();
+  await page.getByRole("textbox", { name: "Prompt" }).fill("Be brief.");
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").getByText("Press Escape again").waitFor();
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+
+  await app.exec(`await tb.agent.create({ name: "ann", model: "absent:m", prompt: "Write." })`);
+  await page.locator(".card").click();
+  await page.getByLabel("Message ann").fill("Half a thought");
+  await page.getByRole("link", { name: "Board" }).click();
+  await heading(page, "Board").waitFor();
+  await page.goBack();
+  await page.getByLabel("Message ann").press("Enter");
+  await page.getByRole("log").getByText("Half a thought").waitFor();
+  await page.getByRole("link", { name: "Add a provider" }).click();
+  await page.waitForURL("/agents/providers");
+});
+
 test("the project stays in the address", async (t) => {
   const app = new Console(t);
   await app.exec(createWorkflow("In the blog"), "--project", "blog");
@@ -105,6 +147,10 @@ test("every view has an address, a place in the navigation and an empty state, i
 test("the keyboard reaches a view, a theme is kept, and a narrow window has a menu", async (t) => {
   const page = await new Console(t).open("/schedules");
   await heading(page, "Schedules").waitFor();
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("provider");
+  await page.keyboard.press("Enter");
+  await page.waitForURL("/agents/providers");
   await page.keyboard.press("Control+k");
   await page.keyboard.type("work");
   await page.keyboard.press("Enter");

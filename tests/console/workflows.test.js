@@ -37,9 +37,10 @@ test("a workflow is drawn, run, watched through a reload, and let through its ga
     page.getByRole("group", { name: "Add a step" }),
     page.getByRole("region", { name: "To mend" }),
   ];
-  await step(page, "entry").click();
   await button(palette, "Agent").click();
   await problems.getByText(/needs.*agent/).waitFor();
+  assert.equal(await problems.getByRole("button").count(), 1);
+  assert.ok(await button(page, "Run").isDisabled());
   await page.getByRole("combobox", { name: "Agent" }).selectOption("ann");
   await page.getByLabel("Duty").fill(MARKUP);
   await button(palette, "Script").click();
@@ -48,9 +49,15 @@ test("a workflow is drawn, run, watched through a reload, and let through its ga
   await step(page, "note").press("Delete");
   await step(page, "note").waitFor({ state: "detached" });
   await step(page, "script").press("Enter");
+  await step(page, "script").press("Delete");
+  await step(page, "script").waitFor({ state: "detached" });
+  await page.keyboard.press("Control+z");
+  await step(page, "script").press("Enter");
   await button(palette, "Human gate").click();
   await page.getByLabel("Label").fill(MARKUP);
   await page.getByLabel("Question").fill(MARKUP);
+  await button(page, "Remove output").click();
+  await problems.waitFor();
   await button(page, "Arrange").click();
   await step(page, "gate").locator(".source").dragTo(step(page, "output").locator(".target"), { steps: 5 });
   await problems.waitFor({ state: "detached" });

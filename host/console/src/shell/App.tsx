@@ -4,10 +4,13 @@ import { ApiError, get } from "../api/http";
 import { followLedger } from "../api/ledger";
 import { type Me, MeContext } from "../api/me";
 import { reads } from "../api/reads";
+import { words } from "../language";
 import { Failure, Spinner } from "../ui/Loaded";
 import { Shell } from "./Shell";
 import { SignInForm } from "./SignIn";
 import "./shell.css";
+
+const t = words({ usualProject: "Go to the usual project" }, { usualProject: "前往默认项目" });
 
 const RETRY_MS = 2000;
 
@@ -25,7 +28,8 @@ export function App() {
       <h1>Witmoot</h1>
       {!error && <Spinner />}
       {error && !(isShutOut && error.status === 401) && <Failure error={error} retry={refetch} />}
-      {isShutOut && <SignInForm />}
+      {isShutOut && error.status !== 400 && <SignInForm />}
+      {isShutOut && location.search.includes("project=") && <a href="/">{t.usualProject}</a>}
     </main>
   );
 }

@@ -15,17 +15,22 @@ export function Palette({ onClose }: { onClose(): void }) {
   const [text, setText] = useState("");
   const [steps, setSteps] = useState(0);
   const sought = text.trim().toLowerCase();
-  const views = viewsFor(useMe()).filter(({ name, title }) => `${name} ${title}`.toLowerCase().includes(sought));
-  const chosen = views.at(steps % views.length);
+  const places = viewsFor(useMe())
+    .flatMap(({ name, title, icon, tabs = [] }) => [
+      { href: `/${name}`, title, icon },
+      ...(sought ? tabs : []).map((tab) => ({ ...tab, title: `${title} › ${tab.title}`, icon })),
+    ])
+    .filter(({ href, title }) => `${href} ${title}`.toLowerCase().includes(sought));
+  const chosen = places.at(steps % places.length);
 
-  function go(name: string) {
+  function go(href: string) {
     onClose();
-    navigate(`/${name}`);
+    navigate(href);
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.nativeEvent.isComposing) return;
-    if (event.key === "Enter" && chosen) go(chosen.name);
+    if (event.key === "Enter" && chosen) go(chosen.href);
     else if (event.key === "ArrowDown") setSteps(steps + 1);
     else if (event.key === "ArrowUp") setSteps(steps - 1);
     else return;
@@ -38,7 +43,7 @@ export function Palette({ onClose }: { onClose(): void }) {
         role="combobox"
         aria-expanded
         aria-controls="palette"
-        aria-activedescendant={chosen && `palette-${chosen.name}`}
+        aria-activedescendant={chosen && `palette-${chosen.href}`}
         aria-label={t.hint}
         placeholder={t.hint}
         value={text}
@@ -49,14 +54,14 @@ export function Palette({ onClose }: { onClose(): void }) {
         }}
       />
       <div id="palette" className="palette" role="listbox" aria-label={t.title}>
-        {views.map(({ name, title, icon: Icon }) => (
+        {places.map(({ href, title, icon: Icon }) => (
           <div
-            key={name}
-            id={`palette-${name}`}
+            key={href}
+            id={`palette-${href}`}
             role="option"
-            aria-selected={name === chosen?.name}
-            ref={name === chosen?.name ? (option) => void option?.scrollIntoView({ block: "nearest" }) : undefined}
-            onClick={() => go(name)}
+            aria-selected={href === chosen?.href}
+            ref={href === chosen?.href ? (option) => void option?.scrollIntoView({ block: "nearest" }) : undefined}
+            onClick={() => go(href)}
           >
             <Icon aria-hidden /> {title}
           </div>

@@ -12,6 +12,8 @@ export interface View {
   order: number;
   /** The page's props are the decoded parts of the path after `/NAME`. */
   load: () => Promise<{ default: ComponentType<PageProps> }>;
+  /** Its pages that Ctrl+K finds too. */
+  tabs?: { href: string; title: string }[];
   /** Shown beside the title in the navigation. */
   Note?: ComponentType;
 }

@@ -1,9 +1,12 @@
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
 import { words } from "../language";
 import { IconButton } from "./Button";
 
-const t = words({ close: "Close" }, { close: "关闭" });
+const t = words(
+  { close: "Close", again: "Press Escape again to discard what you have written." },
+  { close: "关闭", again: "再按一次 Esc 将放弃已输入的内容。" },
+);
 
 interface Props {
   title: string;
@@ -15,6 +18,7 @@ interface Props {
 /** Open for as long as it is rendered. Its first field has the focus. */
 export function Dialog({ title, onClose, wide, children }: Props) {
   const [dialog, heading] = [useRef<HTMLDialogElement>(null), useId()];
+  const [writing, setWriting] = useState<"none" | "some" | "warned">("none");
   useLayoutEffect(() => {
     const opened = dialog.current;
     opened?.showModal();
@@ -28,10 +32,12 @@ export function Dialog({ title, onClose, wide, children }: Props) {
       className="dialog"
       data-wide={wide}
       aria-labelledby={heading}
+      onInput={({ target }) => target instanceof HTMLTextAreaElement && setWriting("some")}
       onCancel={(event) => {
         if (event.target !== event.currentTarget) return;
         event.preventDefault();
-        onClose();
+        if (writing === "some" && event.cancelable) setWriting("warned");
+        else onClose();
       }}
     >
       <header className="row">
@@ -40,6 +46,11 @@ export function Dialog({ title, onClose, wide, children }: Props) {
         </h2>
         <IconButton icon={X} label={t.close} onClick={onClose} />
       </header>
+      {writing === "warned" && (
+        <p className="notice" data-tone="warning" role="alert">
+          {t.again}
+        </p>
+      )}
       <div className="stack">{children}</div>
     </dialog>
   );

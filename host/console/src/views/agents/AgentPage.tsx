@@ -50,7 +50,7 @@ export function AgentPage({ id, conversation }: { id: string; conversation?: str
 }
 
 function Desk({ agent, conversation }: { agent: Agent; conversation?: string }) {
-  const [[, navigate], [panel, setPanel], message] = [useLocation(), useParameter("panel"), useMessage()];
+  const [[, navigate], [panel, setPanel], message] = [useLocation(), useParameter("panel"), useMessage(agent.id)];
   const [isEditing, setEditing] = useState(false);
   const workspace = { plugin: "agent", id: agent.id } as const;
   const history = <Conversations agent={agent.id} current={conversation} />;

@@ -25,12 +25,14 @@ const t = words(
     fresh: "New agent",
     none: "No agents yet",
     recent: "Latest conversations",
+    settings: { meeting: "Meeting", studio: "Studio", schedule: "Schedule" },
     how: "An agent has a model, a prompt, rights and a workspace. Add your model's server under Providers, and then choose New agent.",
   },
   {
     fresh: "新建智能体",
     none: "还没有智能体",
     recent: "最近的对话",
+    settings: { meeting: "会议", studio: "工作室", schedule: "定时任务" },
     how: "智能体有自己的模型、提示词、权限和工作区。先在“提供方”页添加模型服务，再点击“新建智能体”。",
   },
 );
@@ -100,7 +102,8 @@ function Latest() {
           {latest.map(({ id, agentId, title, lastRunId, updatedAt }) => (
             <Link key={id} href={path`/agents/${agentId}/${id}`} className="row agents-latest">
               <AgentName id={agentId} />
-              <span className="grow truncate">{title}</span>
+              <Setting conversation={id} />
+              <span className="grow truncate">{title.replace(/^#+ /, "")}</span>
               <Unfinished runId={lastRunId} />
               <small>
                 <Time at={updatedAt} />
@@ -111,6 +114,12 @@ function Latest() {
       </Section>
     )
   );
+}
+
+/** A plugin names its conversations after itself. */
+function Setting({ conversation }: { conversation: string }) {
+  const [, name] = Object.entries(t.settings).find(([plugin]) => conversation.startsWith(`${plugin}.`)) ?? [];
+  return name && <Badge>{name}</Badge>;
 }
 
 function Unfinished({ runId }: { runId: string }) {

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, Square } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useAction } from "../../api/action";
 import { useMay } from "../../api/me";
 import type { Workspace } from "../../api/workspace";
@@ -21,9 +21,13 @@ const t = words(
   { send: "发送", stop: "停止", log: "消息", signIn: "登录后才能发送消息", keys: "Enter 发送，Shift+Enter 换行。" },
 );
 
+/** By who they are for, so that a look at another view loses nothing. */
+const unsent = new Map<string, string>();
+
 /** What is being typed. The page holds it, so that a file dropped anywhere on the page can be named in it. */
-export function useMessage() {
-  const [text, setText] = useState("");
+export function useMessage(to: string) {
+  const [text, setText] = useState(unsent.get(to) ?? "");
+  useEffect(() => void (text ? unsent.set(to, text) : unsent.delete(to)), [to, text]);
   return { text, setText, mention: (path: string) => setText((text) => `${text.trimEnd()} ${path} `.trimStart()) };
 }
 

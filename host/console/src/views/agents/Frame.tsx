@@ -1,19 +1,12 @@
 import { Plus } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import type { Right } from "../../api/me";
-import { words } from "../../language";
 import { Button } from "../../ui/Button";
 import { Page, Tabs } from "../../ui/Page";
 import "./agents.css";
 import { view } from "./view";
 
-const t = words({ skills: "Skills", providers: "Providers" }, { skills: "技能", providers: "提供方" });
-
-const TABS = [
-  { href: "/agents", title: view.title },
-  { href: "/agents/skills", title: t.skills },
-  { href: "/agents/providers", title: t.providers },
-];
+const TABS = [{ href: "/agents", title: view.title }, ...(view.tabs ?? [])];
 
 export function Frame({ tab, ...page }: { tab: string } & Omit<ComponentProps<typeof Page>, "title" | "bar">) {
   return <Page title={view.title} bar={<Tabs label={view.title} tabs={TABS} current={tab} />} {...page} />;

@@ -13,6 +13,7 @@ import {
   Wrench,
 } from "lucide-react";
 import { useMemo } from "react";
+import { Link } from "wouter";
 import { type Feed, useFeed } from "../../api/feed";
 import { words } from "../../language";
 import { Badge } from "../../ui/Badge";
@@ -40,6 +41,7 @@ const t = words(
     error: "Error",
     unknown: "Outcome unknown",
     underWay: "Under way",
+    addProvider: "Add a provider",
   },
   {
     reasoning: "推理过程",
@@ -56,6 +58,7 @@ const t = words(
     error: "出错",
     unknown: "结果未知",
     underWay: "进行中",
+    addProvider: "添加提供方",
   },
 );
 
@@ -96,6 +99,9 @@ export function RunSteps({ feed }: { feed: Feed<RunEvent> }) {
           )}
           {state?.status === "running" && !draft.text && <span className="chat-dots" aria-hidden />}
           {state?.status === "failed" && <Failure error={{ message: state.text ?? "" }} />}
+          {state?.status === "failed" && state.text?.includes("witmoot provider add") && (
+            <Link href="/agents/providers">{t.addProvider}</Link>
+          )}
         </>
       )}
     </Loaded>

@@ -7,5 +7,9 @@ export const view: View = {
   icon: Bot,
   group: "agents",
   order: 1,
+  tabs: [
+    { href: "/agents/skills", title: words("Skills", "技能") },
+    { href: "/agents/providers", title: words("Providers", "提供方") },
+  ],
   load: () => import("./Agents"),
 };

@@ -20,6 +20,7 @@ const t = words(
     lasts: "Requests last",
     everyone: "Every caller",
     exceptImports: "Except plugins' imports",
+    holdsNothing: "Holds nothing",
     lift: "Lift the rule",
     liftQuestion: (pattern: string) => `Calls to ${pattern} will no longer wait because of this rule.`,
     add: "Add a rule",
@@ -36,6 +37,7 @@ const t = words(
     lasts: "申请有效期",
     everyone: "所有调用者",
     exceptImports: "插件的导入调用除外",
+    holdsNothing: "未匹配任何操作",
     lift: "撤销规则",
     liftQuestion: (pattern) => `对 ${pattern} 的调用将不再因这条规则而等待。`,
     add: "添加规则",
@@ -85,7 +87,7 @@ export function Rules() {
   );
 }
 
-function Row({ rule: { pattern, token, lifetimeMs, exceptImports } }: { rule: Rule }) {
+function Row({ rule: { pattern, token, lifetimeMs, exceptImports, warning } }: { rule: Rule }) {
   const lift = () => post("/api/approvals/rules/lift", { patterns: [pattern], token });
   return (
     <tr>
@@ -93,7 +95,9 @@ function Row({ rule: { pattern, token, lifetimeMs, exceptImports } }: { rule: Ru
         <div className="row wrap">
           <code className="plain-text">{pattern}</code>
           {exceptImports && <Badge>{t.exceptImports}</Badge>}
+          {warning && <Badge tone="warning">{t.holdsNothing}</Badge>}
         </div>
+        {warning && <div className="muted plain-text">{warning}</div>}
       </td>
       <td>{token === null ? t.everyone : <Who name={token} />}</td>
       <td>{duration(lifetimeMs)}</td>

@@ -27,6 +27,8 @@ export interface Rule {
   token: string | null;
   lifetimeMs: number;
   exceptImports: boolean;
+  /** Given if it matches no operation. */
+  warning?: string;
 }
 
 /** Other projects' requests, new rules and expiry make no entry in this project. */

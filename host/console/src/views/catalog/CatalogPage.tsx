@@ -3,12 +3,7 @@ import { words } from "../../language";
 import { Page, Tabs } from "../../ui/Page";
 import { view } from "./view";
 
-const tabs = Object.entries(
-  words(
-    { "": "Operations", "/playground": "Playground", "/plugins": "Plugins", "/upstream": "Upstream servers" },
-    { "": "操作", "/playground": "试验场", "/plugins": "插件", "/upstream": "上游服务器" },
-  ),
-).map(([tab, title]) => ({ href: `/catalog${tab}`, title }));
+const tabs = [{ href: "/catalog", title: words("Operations", "操作") }, ...(view.tabs ?? [])];
 
 /** Plugins and servers are in the system's store, whose changes are on no project's ledger. */
 export const SYSTEM = { everyMs: 3000 };

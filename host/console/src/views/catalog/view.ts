@@ -7,5 +7,10 @@ export const view: View = {
   icon: Blocks,
   group: "system",
   order: 4,
+  tabs: [
+    { href: "/catalog/playground", title: words("Playground", "试验场") },
+    { href: "/catalog/plugins", title: words("Plugins", "插件") },
+    { href: "/catalog/upstream", title: words("Upstream servers", "上游服务器") },
+  ],
   load: () => import("./Catalog"),
 };

@@ -61,7 +61,11 @@ export const MeetingStatus = ({ meeting: { status } }: { meeting: Meeting }) =>
   status !== "idle" && <Badge tone="info">{t[status]}</Badge>;
 
 export function Floor({ meeting, back, about, actions, workspace, onSay }: Props) {
-  const [[panel, setPanel], message, aside] = [useParameter("panel"), useMessage(), useMessage()];
+  const [[panel, setPanel], message, aside] = [
+    useParameter("panel"),
+    useMessage(meeting.id),
+    useMessage(`${meeting.id} chair`),
+  ];
   const isBusy = meeting.status !== "idle";
   const writing = useAction(() => tb.meeting.writeMinutes({ meeting: meeting.id }));
   const minutes = meeting.chair && (

@@ -108,6 +108,7 @@ function MeetingPage({ id }: { id: string }) {
     <Loaded read={useRead(tb.meeting.get, { meeting: id })}>
       {(meeting) => (
         <Floor
+          key={meeting.id}
           meeting={meeting}
           back="/meetings"
           about={<Participants meeting={meeting} />}

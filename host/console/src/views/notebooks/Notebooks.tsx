@@ -35,7 +35,7 @@ const t = words(
     notText: "That file is not text in UTF-8 or UTF-16.",
     empty: "No notebooks yet",
     howTo:
-      "A notebook keeps notes and runnable code together, and agents can work in it with you. Sign in, then create or import one.",
+      "A notebook keeps notes and runnable code together, and agents can work in it with you. Create or import one.",
   },
   {
     title: "笔记本",
@@ -49,7 +49,7 @@ const t = words(
     tooLarge: "文件太大。一个笔记本最多容纳 2 MiB。",
     notText: "这个文件不是 UTF-8 或 UTF-16 文本。",
     empty: "还没有笔记本",
-    howTo: "笔记本把笔记和可运行的代码放在一起，智能体也可以和你一起编辑。登录后即可新建或导入。",
+    howTo: "笔记本把笔记和可运行的代码放在一起，智能体也可以和你一起编辑。新建或导入一个吧。",
   },
 );
 

@@ -104,7 +104,11 @@ function Measures({
       <Facts
         facts={[
           [t.duration, duration(Number(analysis.durationMs))],
-          [t.pace, formatNumber(analysis.thoughtsPerMinute, { maximumFractionDigits: 1 })],
+          [
+            t.pace,
+            Number(analysis.durationMs) >= 60_000 &&
+              formatNumber(analysis.thoughtsPerMinute, { maximumFractionDigits: 1 }),
+          ],
           [t.linearity, formatNumber(analysis.linearity, { style: "percent" })],
           [t.depth, analysis.maxDepth || null],
           [t.converged, session.branchCount > 0 && (analysis.converged ? t.yes : t.no)],

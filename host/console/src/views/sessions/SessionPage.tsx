@@ -13,6 +13,7 @@ import { Failure, Loaded } from "../../ui/Loaded";
 import { Page } from "../../ui/Page";
 import { Time } from "../../ui/Time";
 import { Canvas } from "./Canvas";
+import { Elsewhere } from "./Elsewhere";
 import { useFolding } from "./folding";
 import { STATUSES, titleOf } from "./looks";
 import { Matches } from "./Matches";
@@ -164,6 +165,7 @@ function About({ session }: { session: Session }) {
       {session.tags.slice(0, 3).map((tag) => (
         <Badge key={tag}>{tag}</Badge>
       ))}
+      <Elsewhere session={session} />
     </>
   );
 }

@@ -48,6 +48,7 @@ export function RoomPage({ studio, room }: Props) {
     <Loaded read={useRead(tb.meeting.get, { meeting: room.id })}>
       {(meeting) => (
         <Floor
+          key={meeting.id}
           meeting={meeting}
           back={path`/studios/${studio.id}`}
           about={<Company studio={studio} room={room} />}

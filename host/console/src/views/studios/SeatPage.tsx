@@ -34,7 +34,7 @@ const t = words(
 );
 
 export function SeatPage({ studio, seat }: { studio: Studio; seat: Seat }) {
-  const [message, [isEditing, setEditing]] = [useMessage(), useState(false)];
+  const [message, [isEditing, setEditing]] = [useMessage(seat.id), useState(false)];
   const [workspace, place] = [{ plugin: "studio", id: studio.id } as const, { studio: studio.id, seat: seat.id }];
   return (
     <FileDrop workspace={workspace} onSaved={message.mention}>

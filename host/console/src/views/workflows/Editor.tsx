@@ -1,5 +1,5 @@
-import { FolderOpen, History, Network, Pencil, Play, Trash2, TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { FolderOpen, History, Network, Pencil, Play, Trash2, TriangleAlert, Undo2 } from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../../api/action";
 import { path } from "../../api/http";
@@ -31,6 +31,7 @@ const t = words(
     outdated: "Someone has changed this workflow since you began. Saving replaces their version.",
     add: "Add a step",
     arrange: "Arrange",
+    undo: "Undo (Ctrl+Z)",
     discard: "Discard",
     save: "Save",
     run: "Run",
@@ -51,6 +52,7 @@ const t = words(
     outdated: "你开始编辑后，有人修改了此工作流。保存会覆盖对方的版本。",
     add: "添加步骤",
     arrange: "自动排列",
+    undo: "撤销 (Ctrl+Z)",
     discard: "放弃修改",
     save: "保存",
     run: "运行",
@@ -75,13 +77,23 @@ export default function Editor({ id }: { id: string }) {
 function Open({ workflow, reread }: { workflow: Workflow; reread(): Promise<unknown> }) {
   const { id } = workflow;
   const [[, navigate], may] = [useLocation(), useMay("change")];
-  const { drawing, isUnsaved, isOutdated, edit, discard, wasSaved } = useDraft(workflow);
+  const { drawing, isUnsaved, isOutdated, edit, undo, discard, wasSaved } = useDraft(workflow);
   const [[selected, setSelected], [panel, setPanel]] = [useParameter("step"), useParameter("panel")];
   const [[dialog, setDialog], [arrangings, setArrangings]] = [useState<"run" | "rename">(), useState(0)];
   const verdict = useRead(tb.workflow.validate, useSettled(drawing), { follows: ["agent"], keepsLast: true });
   const problems = verdict.error ? [{ node: null, message: verdict.error.message }] : (verdict.data?.problems ?? []);
   const step = drawing.nodes.find(({ id }) => id === selected);
   const workspace = { plugin: "workflow", id } as const;
+
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    // A field undoes its own typing.
+    const isTyping = event.target instanceof Element && event.target.closest("input, textarea, .code-editor, dialog");
+    if (event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey && !isTyping) undo();
+  });
+  useEffect(() => {
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
 
   async function save() {
     if (!isUnsaved) return;
@@ -123,11 +135,12 @@ function Open({ workflow, reread }: { workflow: Workflow; reread(): Promise<unkn
       <Button icon={History} onClick={() => show("", "runs")}>
         {t.runs}
       </Button>
+      {isUnsaved && <IconButton icon={Undo2} label={t.undo} onClick={undo} />}
       {isUnsaved && <Button onClick={discard}>{t.discard}</Button>}
       <Button needs="change" disabled={!isUnsaved} busy={saving.isPending} onClick={() => saving.mutate()}>
         {t.save}
       </Button>
-      <Button kind="primary" icon={Play} needs="change" onClick={() => setDialog("run")}>
+      <Button kind="primary" icon={Play} needs="change" disabled={problems.length > 0} onClick={() => setDialog("run")}>
         {t.run}
       </Button>
     </>
@@ -177,6 +190,9 @@ function Open({ workflow, reread }: { workflow: Workflow; reread(): Promise<unkn
         />
         {problems.length > 0 && (
           <section className="workflow-problems" aria-label={t.problems}>
+            <small aria-hidden>
+              {t.problems} ({problems.length})
+            </small>
             {problems.map(({ node, message }, index) => (
               <button key={index} type="button" className="row" onClick={() => show(node ?? "")}>
                 <TriangleAlert className="workflow-problem" aria-hidden />

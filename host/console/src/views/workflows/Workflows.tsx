@@ -88,9 +88,9 @@ function NewWorkflow({ onClose }: { onClose(): void }) {
   async function create() {
     const nodes = [
       { id: "entry", kind: "entry", position: { x: 0, y: 0 } },
-      { id: "output", kind: "output", position: { x: 0, y: 420 } },
+      { id: "output", kind: "output", position: { x: 0, y: 220 } },
     ] as const;
-    const { id } = await tb.workflow.create({ name, nodes, edges: [] });
+    const { id } = await tb.workflow.create({ name, nodes, edges: [{ from: "entry", to: "output" }] });
     navigate(path`/workflows/${id}`);
   }
   return (

@@ -53,19 +53,32 @@ export function connect(drawing: Drawing, from: string, to: string): Drawing {
   return { ...drawing, edges: [...drawing.edges, { from, to, when: when ?? null }] };
 }
 
-/** The new step comes last, in the first free place below the one that it follows. */
-export function addStep(drawing: Drawing, kind: Kind, after?: Step): Drawing {
+/** The new step comes last. If the one that it follows leads to an output, it goes between the two. */
+export function addStep(drawing: Drawing, kind: Kind, selected?: Step): Drawing {
   let id: string = kind;
   for (let number = 2; drawing.nodes.some((step) => step.id === id); number++) id = `${kind}-${number}`;
+  const stepOf = (id?: string) => drawing.nodes.find((step) => step.id === id);
+  const passesOn = hasInput(kind) && kind !== "output";
+  const isLast = ({ from, to }: Arrow) =>
+    stepOf(to)?.kind === "output" && (!selected || selected.id === from || selected.id === to);
+  const last = passesOn ? drawing.edges.find(isLast) : undefined;
+  const after = stepOf(last?.from) ?? selected;
+
   const above = (after ?? drawing.nodes[0])?.position ?? { x: 0, y: 0 };
   const position = { x: above.x, y: above.y + PITCH.y };
+  const end = stepOf(last?.to)?.position;
+  const { nodes, edges } =
+    last && end
+      ? changeStep(drawing, last.to, { position: { x: end.x, y: Math.max(end.y, position.y + PITCH.y) } })
+      : drawing;
   const isTaken = ({ position: other }: Step) =>
     other && Math.abs(other.x - position.x) < STEP_SIZE.width && Math.abs(other.y - position.y) < STEP_SIZE.height;
-  while (drawing.nodes.some(isTaken)) position.x += PITCH.x;
+  while (nodes.some(isTaken)) position.x += PITCH.x;
   const added = {
-    ...drawing,
-    nodes: [...drawing.nodes, { ...UNSET, id, kind, code: FIRST_CODE[kind] ?? null, position }],
+    nodes: [...nodes, { ...UNSET, id, kind, code: FIRST_CODE[kind] ?? null, position }],
+    edges: edges.map((arrow) => (arrow === last ? { ...arrow, to: id } : arrow)),
   };
+  if (last) return connect(added, id, last.to);
   return after && after.kind !== "output" && hasInput(kind) ? connect(added, after.id, id) : added;
 }
 
