@@ -2,6 +2,8 @@ use std::marker::PhantomData;
 
 #[path = "../../sdk/rust/src/error.rs"]
 mod error;
+#[path = "../../sdk/rust/src/input.rs"]
+pub mod input;
 #[path = "../../sdk/rust/src/markup.rs"]
 pub mod markup;
 #[path = "../../sdk/rust/src/text.rs"]
@@ -27,6 +29,28 @@ impl<T> Collection<T> {
 
     pub fn get(&self, _key: &str) -> Result<Option<T>> {
         Ok(None)
+    }
+
+    pub fn by(&self, _index: &str) -> &Self {
+        self
+    }
+
+    pub fn equals(&self, _value: impl Sized) -> &Self {
+        self
+    }
+
+    pub fn first(&self) -> Result<Option<Record>> {
+        Ok(None)
+    }
+}
+
+pub struct Record {
+    pub key: String,
+}
+
+pub mod paging {
+    pub fn one<T>(records: &crate::Collection<T>) -> crate::Result<Option<T>> {
+        records.get("")
     }
 }
 

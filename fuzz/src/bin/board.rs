@@ -1,6 +1,6 @@
 //! Transcripts, globs and paths.
 #![no_main]
-#![allow(dead_code, reason = "the included files hold more than their parsers")]
+#![allow(dead_code, unused_imports, reason = "the included files hold more than their parsers")]
 
 extern crate witmoot_fuzz as witmoot_sdk;
 
