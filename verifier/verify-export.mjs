@@ -122,7 +122,7 @@ function parseLine(bytes, previousType) {
   check(previousType !== "seal", "form", "something follows the seal");
   check(bytes.at(-1) === LINE_FEED, "form", "the line does not end with a line feed");
   check(!bytes.includes(CARRIAGE_RETURN), "form", "the line has a carriage return");
-  check(isUtf8(bytes), "form", "the line is not UTF-8");
+  check(isUtf8(bytes), "form", "the line is not UTF-8, as when a shell redirects an export and makes it UTF-16");
   const json = bytes.toString();
   check(!json.startsWith("\ufeff"), "form", "the line starts with a byte-order mark");
   const line = parseObject(json, "the line");
@@ -314,9 +314,10 @@ function parseAnchor(text) {
 function readArguments() {
   const repeatable = { type: "string", multiple: true, default: [] };
   const { values, positionals } = parseArgs({
-    options: { key: repeatable, anchor: repeatable },
+    options: { key: repeatable, anchor: repeatable, help: { type: "boolean", short: "h" } },
     allowPositionals: true,
   });
+  if (values.help) throw new Error(USAGE);
   const key = values.key[0]?.toLowerCase();
   if (positionals.length !== 1) throw new Error(`give one FILE, or - for standard input\n${USAGE}`);
   if (values.key.length !== 1 || !isKey(key)) throw new Error(`give one --key, of 64 hex digits\n${USAGE}`);

@@ -2,6 +2,7 @@
 //! documentation. Nothing here compiles a component or touches a file.
 
 mod description;
+mod duration;
 mod entry;
 mod find;
 mod foreign;
@@ -22,6 +23,7 @@ mod typescript;
 mod wit_docs;
 
 pub use description::{Description, Import, Operation};
+pub use duration::{parse_duration, show_duration};
 pub use entry::Entry;
 pub use find::Finder;
 pub use foreign::{BRIDGE, Foreign, check_server_name, namespace_of};

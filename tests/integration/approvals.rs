@@ -194,4 +194,6 @@ fn mistakes_are_named_and_change_no_rule() {
     let rules = json!([{"pattern": "vars.set", "token": null, "lifetimeMs": 86_400_000, "exceptImports": false}]);
     assert_eq!(witmoot.json(&["approvals", "rules", "--json"]), rules);
     assert_mentions(&witmoot.run(&["approvals", "require", "file.*"]).stderr, &["matches no operation"]);
+    witmoot.ok(&["approvals", "require", "Files.Write"]);
+    assert_mentions(&witmoot.run(&["approvals", "rules"]).stderr, &["'file.*' matches no", "mean `files.write`?"]);
 }

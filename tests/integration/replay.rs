@@ -206,7 +206,7 @@ fn reads_and_single_calls_leave_no_recording() {
     assert_eq!(witmoot.reply("return tb.thought.session.list()").get("runId"), None);
     assert_eq!(states(&witmoot), [""; 0]);
     let id = witmoot.timeline()[0]["run"].as_str().unwrap().to_owned();
-    assert_mentions(&witmoot.refused(&["replay", &id]), &["no recording", "single calls", "7days"]);
+    assert_mentions(&witmoot.refused(&["replay", &id]), &["no recording", "single calls", "7 days"]);
     for bad in ["", "zz", "../1", "0123456789abcdef0"] {
         assert_mentions(&witmoot.refused(&["replay", bad]), &["is no run's id"]);
     }

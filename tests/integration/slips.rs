@@ -100,3 +100,14 @@ fn a_repository_that_has_moved_is_told_of_its_old_board() {
     std::fs::rename(witmoot.path("old"), witmoot.path("new")).unwrap();
     assert_mentions(&String::from_utf8_lossy(&note_in("new").stderr), &["no board yet", "`--project old-"]);
 }
+
+#[test]
+fn a_slip_in_a_path_or_an_entrys_number_is_named() {
+    let witmoot = Witmoot::new();
+    witmoot.result("await tb.vars.set({ name: 'a', value: 1 })");
+    for command in ["export", "backup"] {
+        assert_mentions(&witmoot.refused(&[command, "absent/file"]), &["there is no folder", "absent"]);
+        assert_mentions(&witmoot.refused(&[command, "."]), &["is a folder"]);
+    }
+    assert_mentions(&witmoot.run(&["exec", "--at", "HEAD", "-e", "1"]).stderr, &["an entry's number"]);
+}

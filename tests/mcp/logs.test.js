@@ -15,8 +15,14 @@ async function logOf(home, args, options) {
   return server.lines;
 }
 
+/** A server announces its two addresses at any level. */
+function afterAddresses([mcp, page, ...rest]) {
+  assert.match(`${mcp}\n${page}`, /Listening on .*\n.*The console is at /);
+  return rest;
+}
+
 test("by default a server that is well logs nothing", async (t) => {
-  assert.deepEqual((await logOf(new Home(t), [])).slice(1), []);
+  assert.deepEqual(afterAddresses(await logOf(new Home(t), [])), []);
 });
 
 test("JSON logs are JSON on every line, and even at debug hold no arguments", async (t) => {
@@ -35,7 +41,7 @@ test("a flag comes before a variable, and a variable before the file", async (t)
   mkdirSync(home.env.WITMOOT_HOME, { mode: 0o700 });
   writeFileSync(join(home.env.WITMOOT_HOME, "config.toml"), `[telemetry]\nlog-format = "json"\nlog-level = "debug"\n`);
   const levels = async (...args) =>
-    [...new Set((await logOf(home, args)).slice(1).map((line) => JSON.parse(line).level))].sort();
+    [...new Set(afterAddresses(await logOf(home, args)).map((line) => JSON.parse(line).level))].sort();
   assert.deepEqual(await levels(), ["DEBUG", "INFO"]);
   home.env.WITMOOT_TELEMETRY_LOG_LEVEL = "INFO";
   assert.deepEqual(await levels(), ["INFO"]);

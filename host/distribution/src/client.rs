@@ -44,7 +44,7 @@ impl Options {
     pub fn from_environment() -> Result<Self> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let timeout = variable("WITMOOT_TRANSFER_TIMEOUT").unwrap_or_else(|| "30s".into());
-        let timeout = humantime::parse_duration(&timeout).ok().filter(|timeout| !timeout.is_zero());
+        let timeout = witmoot_catalog::parse_duration(&timeout).ok().filter(|timeout| !timeout.is_zero());
         let services = variable("WITMOOT_TOKEN_SERVICES").unwrap_or_default().to_ascii_lowercase();
         let pair = |pair: &str| pair.split_once('=').map(|(left, right)| (left.trim().into(), right.trim().into()));
         let services: Option<_> = services.split(',').filter(|pair| !pair.trim().is_empty()).map(pair).collect();

@@ -72,7 +72,7 @@ impl Settings {
                 |_| "`key-secret` takes the name of a secret, such as OPENAI_API_KEY; see `witmoot secret set`",
             )?;
         }
-        let timeout = humantime::parse_duration(self.timeout.as_deref().unwrap_or("60s")).ok();
+        let timeout = witmoot_catalog::parse_duration(self.timeout.as_deref().unwrap_or("60s")).ok();
         let timeout = timeout.filter(|timeout| !timeout.is_zero() && timeout.as_secs() <= 3_600);
         Ok(Some(Remote {
             url,

@@ -164,6 +164,7 @@ impl Host {
     /// Its own project, and those that have a store. May read files.
     pub fn project_names(&self) -> Result<Vec<String>, Failure> {
         let stored = self.0.home.projects()?.into_iter().map(|project| project.name);
+        let stored = stored.filter(|name| self.0.home.project_for_client(name).is_ok());
         Ok(stored.chain([self.0.project.name.clone()]).collect())
     }
 

@@ -45,7 +45,7 @@ mod shown;
 mod upkeep;
 mod workers;
 
-pub use approvals::{Approval, ApprovalRule, ApprovalState, Approvals, Marking, Verdict};
+pub use approvals::{Approval, ApprovalRule, ApprovalState, Approvals, ListedRule, Marking, Verdict};
 pub use caller::{Caller, Persona};
 pub use denials::Denial;
 pub use failure::Failure;

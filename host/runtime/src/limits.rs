@@ -192,14 +192,14 @@ fn show_size(bytes: usize) -> String {
 }
 
 fn duration(text: &str, range: RangeInclusive<Duration>) -> Result<Duration, String> {
-    let parsed = humantime::parse_duration(&text.to_lowercase()).ok().filter(|time| range.contains(time));
-    parsed.ok_or_else(|| "a time with its unit, such as 500ms or 30s, of at most a day".into())
+    let parsed = witmoot_catalog::parse_duration(text).ok().filter(|time| range.contains(time));
+    parsed.ok_or_else(|| "a time with its unit, such as 500ms, 30s or 5min, of at most a day".into())
 }
 
 /// For a time in another section of the configuration.
 pub(crate) fn time_from_text<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
     let text: String = serde::Deserialize::deserialize(text)?;
-    duration(text.trim(), Duration::ZERO..=DAY).map_err(|expected| serde::de::Error::custom(format!("give {expected}")))
+    duration(&text, Duration::ZERO..=DAY).map_err(|expected| serde::de::Error::custom(format!("give {expected}")))
 }
 
 fn size(text: &str, range: RangeInclusive<usize>) -> Result<usize, String> {

@@ -2,8 +2,8 @@
 
 use witmoot_catalog::{Content, Prompt, Resource};
 
-use crate::plugin::Registry;
-use crate::{Caller, Failure, Host};
+use crate::plugin::{Registry, hint};
+use crate::{Caller, Failure, Host, matches_pattern};
 
 /// These may read files.
 impl Host {
@@ -18,6 +18,20 @@ impl Host {
 
     pub fn operation_names(&self, caller: &Caller) -> Result<Vec<String>, Failure> {
         Ok(self.0.registry()?.shown_to(caller).map(|target| target.operation().name.clone()).collect())
+    }
+
+    /// For the operator, if a pattern matches no operation. It may be meant for a plugin that is yet to be installed.
+    pub fn pattern_warning(&self, pattern: &str) -> Result<Option<String>, Failure> {
+        let registry = self.0.registry()?;
+        let names: Vec<_> = registry.operations().iter().map(|target| &*target.operation().name).collect();
+        Ok((!names.iter().any(|name| matches_pattern(pattern, name))).then(|| {
+            let hint = if pattern.contains('*') {
+                "a pattern is like 'files.*'".into()
+            } else {
+                hint::for_operation(pattern, &names)
+            };
+            format!("'{pattern}' matches no operation that is installed; {hint}")
+        }))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::copy::transfer;
 use crate::engine::{Db, Entries, Transactions};
 use crate::error::at;
 use crate::location::Backend;
-use crate::private_files::{parent, sync_dir};
+use crate::private_files::{draft_of, parent, sync_dir};
 use crate::sqlite::{Folder, Sqlite};
 use crate::store::PATIENCE;
 use crate::verify::audit;
@@ -29,10 +29,7 @@ pub struct Restored {
 impl Store {
     /// Writes one snapshot to a new file, while others go on writing. Returns its number of entries.
     pub fn back_up(&self, path: &Path) -> Result<u64> {
-        if path.symlink_metadata().is_ok() {
-            return Err(Error::Invalid(format!("{} already exists; choose another name", path.display())));
-        }
-        let copy = empty_file_in(parent(path))?;
+        let copy = draft_of(path)?.into_temp_path();
         match self.backend.folder() {
             Some(folder) => folder.connect()?.copy_to(&copy)?,
             None => {
@@ -110,7 +107,11 @@ fn stage(backup: &Path, staged: &Path) -> Result<(Sqlite, Report)> {
     let db = match identified {
         Ok(Some(db)) => db,
         Err(newer @ Error::NewerFormat(_)) => return Err(refuse(&newer.to_string())),
-        _ => return Err(refuse("it is not a whole Witmoot backup")),
+        _ => {
+            return Err(refuse(
+                "it is not a whole Witmoot backup, such as `witmoot backup` makes and `export` does not",
+            ));
+        }
     };
     let report = audit(&db, &mut []);
     match report.problems.first() {

@@ -7,12 +7,11 @@ use std::path::Path;
 use ed25519_dalek::{Signer, SigningKey};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 use crate::checkpoint::Claim;
 use crate::engine::{Db, StoredVersion};
 use crate::error::{at, damaged_row};
-use crate::private_files::{parent, sync_dir};
+use crate::private_files::{draft_of, parent, sync_dir};
 use crate::{Error, Head, Result, Store};
 
 const FORMAT: &str = "witmoot-export";
@@ -65,10 +64,7 @@ struct Lines<W: Write> {
 impl Store {
     /// Writes a new file, which appears whole or not at all.
     pub fn export_to_file(&self, project: &str, path: &Path) -> Result<Exported> {
-        if path.symlink_metadata().is_ok() {
-            return Err(Error::Invalid(format!("{} already exists; choose another name", path.display())));
-        }
-        let file = NamedTempFile::new_in(parent(path)).map_err(at(parent(path)))?;
+        let file = draft_of(path)?;
         let exported = self.export(project, file.as_file())?;
         file.as_file().sync_all().map_err(at(path))?;
         file.persist_noclobber(path).map_err(|failure| at(path)(failure.error))?;

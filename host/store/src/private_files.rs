@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use tempfile::NamedTempFile;
+
 use crate::error::at;
 use crate::{Error, Result};
 
@@ -97,4 +99,19 @@ impl Drop for Locked<'_> {
             tracing::warn!("cannot release a lock file: {error}");
         }
     }
+}
+
+/// A temporary file that can be renamed to `path`, which the user chose and which must be new.
+pub(crate) fn draft_of(path: &Path) -> Result<NamedTempFile> {
+    let (folder, name) = (parent(path), path.display());
+    let fault = if path.is_dir() {
+        format!("{name} is a folder; name a new file in it")
+    } else if path.symlink_metadata().is_ok() {
+        format!("{name} already exists; choose another name")
+    } else if !folder.is_dir() {
+        format!("there is no folder {}; make it first", folder.display())
+    } else {
+        return NamedTempFile::new_in(folder).map_err(at(folder));
+    };
+    Err(Error::Invalid(fault))
 }

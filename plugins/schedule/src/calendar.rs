@@ -47,6 +47,9 @@ pub(crate) fn grace() -> Result<u64> {
 }
 
 fn interval(field: &str, text: &str) -> Result<u64> {
+    if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") {
+        return Err(Error::invalid_argument(format!("{field} has the unit M. Write \"min\" or \"month\".")));
+    }
     let lower = text.trim().to_lowercase();
     let parsed = humantime::parse_duration(lower.strip_prefix("every").unwrap_or(&lower).trim());
     parsed.ok().filter(|step| INTERVALS.contains(step)).map(|step| step.as_millis() as u64).ok_or_else(|| {

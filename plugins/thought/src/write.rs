@@ -51,8 +51,8 @@ pub(crate) fn write(mut step: Step) -> Result<Recorded> {
     }
     session.save(now)?;
 
-    let chain_name = thought.branch_id.as_ref().map_or(String::new(), |id| format!("{id}:"));
-    ledger::summarize(&format!("{chain_name}{} {}", place.number, text::excerpt(&thought.content, SUMMARY_CHARS)));
+    let chain_name = thought.branch_id.as_ref().map_or(String::new(), |id| format!("{id} "));
+    ledger::summarize(&format!("{chain_name}#{}: {}", place.number, text::excerpt(&thought.content, SUMMARY_CHARS)));
     caller::report_session(&session.id);
     let audit = (!step.next_thought_needed).then(|| session.tally.audit(&session.id)).transpose()?;
     Ok(thought::recorded(thought, title, audit))

@@ -105,6 +105,7 @@ fn cron_follows_its_time_zone_and_mistakes_are_named() {
         (json!({"cron": "0 0 30 2 *"}), "still to come"),
         (json!({"timeZone": "Mars/Olympus"}), "IANA"),
         (json!({"every": "0s"}), "from a second"),
+        (json!({"every": "1M"}), "\"min\" or \"month\""),
         (json!({"every": "1h", "cron": "* * * * *"}), "not both"),
     ] {
         assert_mentions(&office.refused("schedule.update", merged(change, json!({"schedule": "tide"}))), &[expected]);

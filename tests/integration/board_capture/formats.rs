@@ -43,6 +43,12 @@ fn one_piece_of_work_reads_alike_in_each_layout() {
 }
 
 #[test]
+fn a_generic_events_type_and_change_take_any_letter_case() {
+    let event = r#"{"type": "File ", "path": "a", "change": "ADDED"}"#;
+    assert_eq!(found(&Witmoot::new(), "generic", event), ["added a"]);
+}
+
+#[test]
 fn generic_events_come_in_four_wrappings() {
     let (witmoot, note) = (Witmoot::new(), r#"{"type": "note", "text": "one"}"#);
     for text in [format!(r#"{{"events": [{note}]}}"#), format!("[{note}]"), note.into(), format!("\n{note}\r\n\r\n")] {

@@ -28,7 +28,8 @@ fn damaged_lines_are_counted_and_their_neighbours_kept() {
     ];
     let text: String = damaged.iter().map(|line| format!("{}\n{line}\n", note("kept"))).collect();
     let mut expected = vec!["kept"; damaged.len() + 1];
-    expected.push("Skipped 11 lines that could not be read as generic.");
+    expected.push("Skipped 11 lines that could not be read as generic. Each must be strict JSON, with a `type` of file, decision or \
+         note; a file's `change` is added, modified or deleted.");
     assert_eq!(found(&Witmoot::new(), "generic", text + &note("kept") + "\n{\"type\":"), expected);
 }
 

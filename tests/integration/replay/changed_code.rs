@@ -72,3 +72,24 @@ fn a_mended_script_runs_past_where_the_old_one_was_stopped() {
     let said = witmoot.refused(&["replay", &id, "--code", "new.js"]);
     assert_mentions(&said, &["recorded: stopped", "memory", "replayed: result \"done\""]);
 }
+
+#[test]
+fn source_and_its_compiled_form_replay_against_each_other() {
+    let witmoot = Witmoot::new();
+    witmoot.write("dice.js", "await tb.vars.set({ name: 'a', value: [Math.random(), crypto.randomUUID()] })");
+    witmoot.ok(&["script", "build", "dice.js", "-o", "dice.wasm"]);
+    for (recorded, replayed) in [("dice.js", "dice.wasm"), ("dice.wasm", "dice.js")] {
+        let id = super::id_of(&witmoot.json(&["exec", recorded]));
+        assert_eq!(replay(&witmoot, &[&id, "--code", replayed])["difference"], Value::Null, "{recorded}");
+    }
+}
+
+#[test]
+fn an_error_that_has_only_moved_is_the_same() {
+    let witmoot = Witmoot::new();
+    let id = record(&witmoot, &format!("{THINK} throw new Error('boom')"));
+    for (message, verdict) in [("boom", "identical"), ("bang", "different")] {
+        witmoot.write("new.js", format!("// A note\n{THINK} throw new Error('{message}')"));
+        assert_eq!(replay(&witmoot, &[&id, "--code", "new.js"])["verdict"], verdict);
+    }
+}

@@ -55,9 +55,13 @@ fn recording_can_be_turned_off_and_a_bad_setting_is_named() {
     let id = record(&witmoot, THINK);
     assert_eq!(witmoot.timeline()[0]["run"], id);
     assert_mentions(&witmoot.refused(&["replay", &id]), &["turned off"]);
-    for (setting, advice) in
-        [("keep = '0s'", "record = false"), ("run-size = '1 GiB'", "64 MiB"), ("kep = 1", "`keep`")]
-    {
+    for (setting, advice) in [
+        ("keep = '0s'", "record = false"),
+        ("keep = '1M'", "`min` or `month`"),
+        ("keep = 7", "7d"),
+        ("run-size = '1 GiB'", "64 MiB"),
+        ("kep = 1", "`keep`"),
+    ] {
         std::fs::write(witmoot.home().join("config.toml"), format!("[replay]\n{setting}")).unwrap();
         assert_mentions(&witmoot.refused(&["exec", "-e", "1"]), &["[replay]", advice]);
     }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use witmoot_runtime::{Approval, ApprovalRule, Approvals, Marking, Role, Verdict, matches_pattern};
+use witmoot_catalog::{parse_duration, show_duration};
+use witmoot_runtime::{Approval, ApprovalRule, Approvals, ListedRule, Marking, Role, Verdict};
 
-use super::token::lifetime;
 use crate::site::{RunArgs, Site};
 use crate::terminal::{self, note, say};
 
@@ -40,7 +40,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         rule: Rule,
         /// How long a request waits, and then how long its decision stands
-        #[arg(long, default_value = "24h", value_name = "TIME", value_parser = lifetime)]
+        #[arg(long, default_value = "24h", value_name = "TIME", value_parser = parse_duration)]
         expires: Duration,
         /// Hold only calls by name, and not those that another plugin makes through its imports
         #[arg(long)]
@@ -94,16 +94,12 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
         Command::Deny(decision) => decide(&approvals, Verdict::Deny, decision)?,
         Command::Require { rule, expires, except_imports } => {
             let marking = Marking { token: rule.token.as_deref(), lifetime: expires, except_imports };
-            let operations = host.0.operation_names(&operator)?;
-            for rule in approvals.require(&rule.patterns, marking)? {
-                let (pattern, whom) = (&rule.pattern, whom(&rule));
-                say(&format!("{pattern} now needs approval, for {whom} in every project"))?;
-                if !operations.iter().any(|name| matches_pattern(pattern, name)) {
-                    note(&format!(
-                        "warning: '{pattern}' matches no operation that is installed; a pattern is like 'files.*'"
-                    ));
-                }
+            let rules = approvals.require(&rule.patterns, marking)?;
+            for ListedRule { rule, warning } in &rules {
+                let verb = if warning.is_some() { "would need" } else { "now needs" };
+                say(&format!("{} {verb} approval, for {} in every project", rule.pattern, whom(rule)))?;
             }
+            warn(&rules);
         }
         Command::Lift(Rule { patterns, token }) => {
             approvals.lift(&patterns, token.as_deref())?;
@@ -155,21 +151,26 @@ fn describe(approval: &Approval) -> String {
     format!("{id}  {state}  {operation}{}", lines.into_iter().filter_map(line).collect::<String>())
 }
 
-fn list_rules(rules: &[ApprovalRule]) -> Result<()> {
+fn list_rules(rules: &[ListedRule]) -> Result<()> {
     if rules.is_empty() {
         return Ok(say("No operation needs approval; `witmoot approvals require PATTERN` marks some.")?);
     }
-    let row = |rule: &ApprovalRule| {
-        let lifetime = humantime::format_duration(Duration::from_millis(rule.lifetime_ms));
+    let row = |ListedRule { rule, .. }: &ListedRule| {
         vec![
             rule.pattern.clone(),
             whom(rule),
-            lifetime.to_string(),
+            show_duration(Duration::from_millis(rule.lifetime_ms)),
             if rule.except_imports { "pass" } else { "held" }.into(),
         ]
     };
     let heading = ["OPERATIONS", "FOR", "EXPIRES", "IMPORTS"].map(String::from).to_vec();
-    Ok(terminal::say_table(&[heading].into_iter().chain(rules.iter().map(row)).collect::<Vec<_>>())?)
+    terminal::say_table(&[heading].into_iter().chain(rules.iter().map(row)).collect::<Vec<_>>())?;
+    warn(rules);
+    Ok(())
+}
+
+fn warn(rules: &[ListedRule]) {
+    rules.iter().flat_map(|rule| &rule.warning).for_each(|warning| note(&format!("warning: {warning}")));
 }
 
 fn whom(rule: &ApprovalRule) -> String {

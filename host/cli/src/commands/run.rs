@@ -50,7 +50,7 @@ pub(crate) struct CallArgs {
 #[derive(Args)]
 struct When {
     /// Only read, and see the project as it stood after this entry of `witmoot timeline`
-    #[arg(long, value_name = "SEQ")]
+    #[arg(long, value_name = "SEQ", value_parser = super::timeline::entry_number)]
     at: Option<u64>,
 }
 

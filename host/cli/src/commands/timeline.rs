@@ -20,7 +20,7 @@ pub(crate) struct View {
     #[arg(long)]
     json: bool,
     /// Show only entries after this one
-    #[arg(long, value_name = "SEQ")]
+    #[arg(long, value_name = "SEQ", value_parser = entry_number)]
     after: Option<u64>,
     /// Show this many: the last ones, or the first ones with --after [default: 50, and all with --json]
     #[arg(long, short = 'n')]
@@ -83,4 +83,8 @@ fn row(Recorded { entry, summary, .. }: &Recorded) -> Vec<String> {
     };
     let time = entry.time.split('.').next().unwrap_or_default();
     vec![entry.seq.to_string(), format!("{time}Z"), entry.caller.identity.clone(), operations.join(", "), summary]
+}
+
+pub(super) fn entry_number(text: &str) -> Result<u64, &'static str> {
+    text.trim().trim_start_matches('#').parse().map_err(|_| "give an entry's number, as `witmoot timeline` shows it")
 }

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use jiff::Timestamp;
 use serde_json::json;
 use witmoot_runtime::sandbox::Level;
-use witmoot_runtime::{Plugins, Role, Standing, Storage, Terms, Token, matches_pattern};
+use witmoot_runtime::{Host, Plugins, Role, Standing, Storage, Terms, Token, matches_pattern};
 
 use crate::site::{RunArgs, Site};
 use crate::terminal::{self, note, say};
@@ -46,7 +46,7 @@ pub(crate) struct CreateArgs {
     #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     allow: Vec<String>,
     /// How long it works, such as 30d [default: until it is revoked]
-    #[arg(long, value_name = "TIME", value_parser = lifetime)]
+    #[arg(long, value_name = "TIME", value_parser = witmoot_catalog::parse_duration)]
     expires: Option<Duration>,
     /// Revoke the token that has this name now
     #[arg(long)]
@@ -57,7 +57,7 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     let (host, operator) = (site.start(&RunArgs::default())?, site.caller(Role::Operator)?);
     let system = host.0.plugins(&operator);
     match command {
-        Command::Create(args) => create(&host.0.operation_names(&operator)?, &system, site, args),
+        Command::Create(args) => create(&host.0, &system, site, args),
         Command::List { json } => list(&system.tokens()?, json),
         Command::Revoke { name } => Ok(say(&match system.revoke_token(&name)? {
             true => format!("Revoked the token {name}"),
@@ -66,7 +66,7 @@ pub(crate) fn run(site: &Site, command: Command) -> Result<()> {
     }
 }
 
-fn create(operations: &[String], system: &Plugins, site: &Site, args: CreateArgs) -> Result<()> {
+fn create(host: &Host, system: &Plugins, site: &Site, args: CreateArgs) -> Result<()> {
     let CreateArgs { name, role, sandbox, allow, expires, replace } = args;
     let allow: Vec<String> = allow.iter().map(|pattern| pattern.trim().to_owned()).collect();
     let (is_first, project) = (system.tokens()?.is_empty(), site.named_project.clone());
@@ -83,12 +83,8 @@ fn create(operations: &[String], system: &Plugins, site: &Site, args: CreateArgs
     {
         note(&format!("The project {} is new; `witmoot project list` names those that there are.", project.name));
     }
-    for pattern in allow.iter().flatten() {
-        if !operations.iter().map(String::as_str).chain([METRICS]).any(|name| matches_pattern(pattern, name)) {
-            note(&format!(
-                "warning: '{pattern}' matches no operation that is installed; a pattern is like 'thought.*'"
-            ));
-        }
+    for pattern in allow.iter().flatten().filter(|pattern| !matches_pattern(pattern, METRICS)) {
+        host.pattern_warning(pattern)?.inspect(|warning| note(&format!("warning: {warning}")));
     }
     if sandbox == Level::Unrestricted {
         note("warning: at `unrestricted`, its bearer can reach Witmoot's own files, and so every project and token");
@@ -136,10 +132,6 @@ fn list(tokens: &[Token], as_json: bool) -> Result<()> {
     };
     let heading = ["NAME", "STATE", "ROLE", "PROJECT", "SANDBOX", "EXPIRES", "ALLOW"].map(String::from).to_vec();
     Ok(terminal::say_table(&[heading].into_iter().chain(tokens.iter().map(row)).collect::<Vec<_>>())?)
-}
-
-pub(super) fn lifetime(text: &str) -> Result<Duration, &'static str> {
-    humantime::parse_duration(text).map_err(|_| "give a length of time with its unit, such as 30d or 12h")
 }
 
 fn time(milliseconds: u64) -> String {

@@ -53,10 +53,10 @@ pub(crate) struct AddArgs {
     #[arg(long, short = 'H', value_name = "NAME: VALUE", conflicts_with = "command")]
     header: Vec<String>,
     /// How long a call may take, within its run's own limit [default: 60s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = witmoot_catalog::parse_duration)]
     timeout: Option<Duration>,
     /// How long the server may take to start [default: 60s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = witmoot_catalog::parse_duration)]
     start_timeout: Option<Duration>,
     /// A program that speaks MCP on stdio, and its arguments. No shell reads them
     #[arg(last = true)]

@@ -15,4 +15,4 @@ pub use self::record::ApprovalState;
 pub(crate) use self::record::{REQUESTS, Request, file};
 pub use self::rules::ApprovalRule;
 pub(crate) use self::rules::{APPROVAL_RULES, Rules, Watch};
-pub use self::ruling::Marking;
+pub use self::ruling::{ListedRule, Marking};

@@ -140,7 +140,10 @@ impl Approvals<'_> {
         }
         unreadable.map_or(Ok(()), Err)?;
         let place = self.project.as_ref().map(|it| format!(" in the project {}", it.name)).unwrap_or_default();
-        Err(Failure::new(code::NOT_FOUND, format!("there is no request {id:?}{place}; see `witmoot approvals list`")))
+        Err(Failure::new(
+            code::NOT_FOUND,
+            format!("there is no request {id:?}{place}; give a whole id from `witmoot approvals list`"),
+        ))
     }
 
     /// The last `limit` of a range in each project.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 
 use super::{APPROVAL_RULES, ApprovalRule, Approvals};
 use crate::failure::excerpt;
@@ -20,13 +21,30 @@ pub struct Marking<'a> {
     pub except_imports: bool,
 }
 
+#[derive(Serialize)]
+pub struct ListedRule {
+    #[serde(flatten)]
+    pub rule: ApprovalRule,
+    /// That it holds no call, and what may have been meant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+}
+
 impl Approvals<'_> {
-    pub fn rules(&self) -> Result<Vec<ApprovalRule>> {
-        Ok(self.host.0.registry()?.approval_rules.all().cloned().collect())
+    pub fn has_rules(&self) -> Result<bool> {
+        Ok(self.host.0.registry()?.approval_rules.all().next().is_some())
+    }
+
+    pub fn rules(&self) -> Result<Vec<ListedRule>> {
+        self.host.0.registry()?.approval_rules.all().map(|rule| self.listed(rule.clone())).collect()
+    }
+
+    fn listed(&self, rule: ApprovalRule) -> Result<ListedRule> {
+        Ok(ListedRule { warning: self.host.pattern_warning(&rule.pattern)?, rule })
     }
 
     /// Marks operations, for the bearers of a token or for all. Returns the rules as they were stored.
-    pub fn require(&self, patterns: &[String], marking: Marking) -> Result<Vec<ApprovalRule>> {
+    pub fn require(&self, patterns: &[String], marking: Marking) -> Result<Vec<ListedRule>> {
         let Marking { token, lifetime, except_imports } = marking;
         ensure!(LIFETIMES.contains(&lifetime), "a request must last from 1 second to 30 days");
         let system = self.host.plugins(self.operator);
@@ -56,7 +74,7 @@ impl Approvals<'_> {
                 change.put(&APPROVAL_RULES, &ApprovalRule::key(&rule.pattern, token), rule)
             }))
         })?;
-        Ok(rules)
+        rules.into_iter().map(|rule| self.listed(rule)).collect()
     }
 
     /// Lifts all of these rules, or none.

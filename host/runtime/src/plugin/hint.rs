@@ -8,7 +8,7 @@ use crate::failure::excerpt;
 const MAX_LISTED_CHARS: usize = 400;
 const MAX_OFFERED: usize = 3;
 
-pub(super) fn for_operation(name: &str, known: &[&str]) -> String {
+pub(crate) fn for_operation(name: &str, known: &[&str]) -> String {
     if let Some(members) = members_of(name, known) {
         return format!("it holds {members}");
     }

@@ -2,7 +2,7 @@
 
 mod change;
 mod grant;
-mod hint;
+pub(crate) mod hint;
 mod install;
 mod installed;
 mod keyring;

@@ -57,9 +57,11 @@ impl ReplaySettings {
 }
 
 fn age<'de, D: Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
-    let age = humantime::parse_duration(&String::deserialize(text)?.trim().to_lowercase());
-    let advice = "give a time with its unit, such as 12h or 30d; `record = false` keeps nothing";
-    age.ok().filter(|age| !age.is_zero()).ok_or_else(|| D::Error::custom(advice))
+    // Anything but text gets the same advice as text that is no time.
+    let age =
+        witmoot_catalog::parse_duration(&String::deserialize(text).unwrap_or_default()).map_err(D::Error::custom)?;
+    let advice = "to keep nothing set `record = false`, and give a time above zero";
+    if age.is_zero() { Err(D::Error::custom(advice)) } else { Ok(age) }
 }
 
 fn size<'de, const MOST: u64, D: Deserializer<'de>>(text: D) -> Result<u64, D::Error> {

@@ -34,6 +34,7 @@ pub(crate) struct Player {
     events: Vec<Event>,
     /// A limit or a cancellation is not the script's doing, so the same script is stopped where the record of it ends.
     stops_with_recording: bool,
+    is_changed: bool,
     secrets: Arc<Disclosed>,
     catalog: HashMap<String, usize>,
     next_request: usize,
@@ -78,6 +79,7 @@ impl Player {
             code,
             seed,
             stops_with_recording,
+            is_changed,
             secrets,
             catalog: events.iter().enumerate().filter_map(question).collect(),
             next_request: seek(&events, 0, Event::is_request),
@@ -183,10 +185,18 @@ impl Player {
         let expected = self.next_request.min(self.next_log);
         if self.is_played_out() {
             ending = self.events[expected].clone();
-        } else if !self.events[expected].is_same_deed(&ending) {
+        } else if !self.events[expected].is_same_deed(&ending) && !self.has_only_moved(expected, &ending) {
             self.differ(expected, ending.clone());
         }
         (self.difference.take(), ending)
+    }
+
+    /// Changed code may throw the same error from another line.
+    fn has_only_moved(&self, place: usize, ending: &Event) -> bool {
+        let (Event::Error { message: then }, Event::Error { message: now }) = (&self.events[place], ending) else {
+            return false;
+        };
+        self.is_changed && without_lines(then) == without_lines(now)
     }
 
     fn is_played_out(&self) -> bool {
@@ -231,4 +241,9 @@ impl Dial {
 /// The place of the next such event, or else of the ending.
 fn seek(events: &[Event], from: usize, is_wanted: fn(&Event) -> bool) -> usize {
     (from..events.len()).find(|place| is_wanted(&events[*place])).unwrap_or(events.len() - 1)
+}
+
+fn without_lines(message: &str) -> String {
+    let Some((cause, rest)) = message.rsplit_once(" (line ") else { return message.to_owned() };
+    rest.split_once(')').map_or_else(|| message.to_owned(), |(_, advice)| [cause, advice].concat())
 }

@@ -162,8 +162,11 @@ impl Runs {
         let place = |number| {
             let name = format!("{run}.{number}");
             found.iter().position(|shelved| shelved.recording.name == name).ok_or_else(|| {
-                let message =
-                    format!("there is no recording {}; `witmoot runs show {run}` lists them", excerpt(&name, 40));
+                let inner = found.iter().filter(|shelved| shelved.recording.name != run).count();
+                let message = format!(
+                    "there is no recording {}; the scripts recorded inside that run number {inner}",
+                    excerpt(&name, 40)
+                );
                 Failure::new(code::NOT_FOUND, message)
             })
         };
@@ -197,8 +200,8 @@ impl Runs {
         let why = match settings.record {
             true => format!(
                 "Scripts that write or reach outside are recorded, and kept for {} at most; single calls and commands \
-                 are not. `witmoot runs` lists those there are",
-                humantime::format_duration(settings.keep)
+                 are not, nor the scripts of a host with `record = false`. `witmoot runs` lists those there are",
+                witmoot_catalog::show_duration(settings.keep)
             ),
             false => "Recording is turned off, by `record` in [replay]".into(),
         };

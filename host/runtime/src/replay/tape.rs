@@ -72,7 +72,7 @@ impl Tape {
 
     /// For `Math.random`.
     pub(crate) fn engine_seed(&self) -> (u64, u64) {
-        self.seed().map_or_else(rand::random, |seed| Stream::new(seed, "engine").pair())
+        self.seed().map_or_else(rand::random, |seed| (Stream::after_engine_seed(seed).0, 0))
     }
 
     /// The digest of a compiled script, which has been worked out already unless the tape is off.

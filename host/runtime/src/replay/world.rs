@@ -13,6 +13,8 @@ use crate::run::Run;
 
 pub(super) type Seed = [u8; 32];
 
+const SECURE: &str = "secure";
+
 /// Leaves WASI's own in place if the run's tape is off.
 pub(crate) fn furnish(wasi: &mut WasiCtxBuilder, run: &Arc<Run>, is_source: bool) {
     let Some(seed) = run.tape.seed() else { return };
@@ -21,7 +23,8 @@ pub(crate) fn furnish(wasi: &mut WasiCtxBuilder, run: &Arc<Run>, is_source: bool
     let watch = || Watch { run: run.clone(), began: Instant::now(), wall_step };
     let (high, low) = Stream::new(seed, "hashes").pair();
     wasi.wall_clock(watch()).monotonic_clock(watch());
-    wasi.secure_random(Stream::new(seed, "secure")).insecure_random(Stream::new(seed, "insecure"));
+    let secure = if is_source { Stream::after_engine_seed(seed).1 } else { Stream::new(seed, SECURE) };
+    wasi.secure_random(secure).insecure_random(Stream::new(seed, "insecure"));
     wasi.insecure_random_seed(u128::from(high) << 64 | u128::from(low));
 }
 
@@ -73,11 +76,18 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    pub(super) fn new(seed: Seed, purpose: &'static str) -> Self {
+    fn new(seed: Seed, purpose: &'static str) -> Self {
         Self { seed, purpose, block: [0; 32], bytes_given: 0 }
     }
 
-    pub(super) fn pair(mut self) -> (u64, u64) {
+    /// A compiled script seeds `Math.random` with its first secure bytes. Source is given the same, so that either can
+    /// be replayed against the other's recording.
+    pub(super) fn after_engine_seed(seed: Seed) -> (u64, Self) {
+        let mut stream = Self::new(seed, SECURE);
+        (u64::from_le_bytes(stream.bytes()), stream)
+    }
+
+    fn pair(mut self) -> (u64, u64) {
         (u64::from_le_bytes(self.bytes()), u64::from_le_bytes(self.bytes()))
     }
 

@@ -64,7 +64,7 @@ impl Default for ServerSettings {
 }
 
 pub(super) fn duration(setting: &str, text: &str) -> Result<Duration> {
-    let duration = humantime::parse_duration(text).with_context(|| format!("{setting}: give a time such as 90s"))?;
+    let duration = witmoot_catalog::parse_duration(text).with_context(|| setting.to_owned())?;
     ensure!(!duration.is_zero() && duration <= DAY, "{setting}: give a time above zero, and of at most a day");
     Ok(duration)
 }

@@ -5,7 +5,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use http::Uri;
 use serde::Deserialize;
-use witmoot_runtime::{Approval, ApprovalRule, Approvals, Marking, Verdict};
+use witmoot_runtime::{Approval, Approvals, ListedRule, Marking, Verdict};
 
 use super::extract::{Operator, Sent, parameters};
 use super::{Console, Problem};
@@ -63,10 +63,7 @@ async fn pending(State(console): State<Console>, operator: Operator) -> Answer<V
 
 /// Every open console asks for this. With no rule, no call is held up, and no project's store is opened.
 async fn count(State(console): State<Console>, operator: Operator) -> Answer<usize> {
-    answer(console, operator, |approvals| {
-        Ok(if approvals.rules()?.is_empty() { 0 } else { approvals.pending()?.len() })
-    })
-    .await
+    answer(console, operator, |approvals| Ok(if approvals.has_rules()? { approvals.pending()?.len() } else { 0 })).await
 }
 
 async fn history(State(console): State<Console>, operator: Operator, uri: Uri) -> Answer<Vec<Approval>> {
@@ -88,7 +85,7 @@ async fn decide(
     answer(console, operator, move |approvals| Ok(approvals.decide(&id, verdict, reason.as_deref())?)).await
 }
 
-async fn rules(State(console): State<Console>, operator: Operator) -> Answer<Vec<ApprovalRule>> {
+async fn rules(State(console): State<Console>, operator: Operator) -> Answer<Vec<ListedRule>> {
     answer(console, operator, |approvals| Ok(approvals.rules()?)).await
 }
 
@@ -96,9 +93,9 @@ async fn require(
     State(console): State<Console>,
     operator: Operator,
     Sent(new): Sent<NewRules>,
-) -> Answer<Vec<ApprovalRule>> {
-    let lifetime = humantime::parse_duration(&new.expires)
-        .map_err(|_| Refusal::bad_request("give `expires` as a length of time with its unit, such as 24h"))?;
+) -> Answer<Vec<ListedRule>> {
+    let lifetime = witmoot_catalog::parse_duration(&new.expires)
+        .map_err(|advice| Refusal::bad_request(format!("`expires`: {advice}")))?;
     answer(console, operator, move |approvals| {
         let marking = Marking { token: new.token.as_deref(), lifetime, except_imports: new.except_imports };
         Ok(approvals.require(&new.patterns, marking)?)

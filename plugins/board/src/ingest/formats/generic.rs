@@ -17,9 +17,11 @@ pub(super) fn read(reading: &mut Reading, event: &Value) {
 }
 
 fn take(reading: &mut Reading, event: &Value) -> Option<()> {
-    match text(&event["type"]) {
+    let word = |field: &str| event[field].as_str().map(|word| word.trim().to_lowercase());
+    match &*word("type")? {
         "file" => {
-            let change = Option::<ChangeKind>::deserialize(&event["change"]).ok()?;
+            let change = word("change").map_or_else(|| event["change"].clone(), Value::from);
+            let change = Option::<ChangeKind>::deserialize(change).ok()?;
             reading.edited("", vec![Edit::new(text(&event["path"]), change.unwrap_or(ChangeKind::Modified))]);
         }
         "decision" => {

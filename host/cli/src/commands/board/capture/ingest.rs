@@ -14,6 +14,7 @@ use crate::terminal::{count, note, say};
 
 /// Well within the time of one write.
 const FINDINGS_AT_ONCE: usize = 1_000;
+const GENERIC_RULE: &str = " Each must be strict JSON, with a `type` of file, decision or note; a file's `change` is added, modified or deleted.";
 const COUNTS: [&str; 4] = ["files", "decisions", "notes", "present"];
 
 #[derive(Args)]
@@ -54,7 +55,8 @@ pub(super) fn run(board: &Board, args: &IngestArgs) -> Result<()> {
         say(&format!("{} already on the board.", count(present, "was", "were")))?;
     }
     if skipped > 0 {
-        note(&format!("Skipped {} that could not be read as {format}.", count(skipped, "line", "lines")));
+        let rule = if format == "generic" { GENERIC_RULE } else { "" };
+        note(&format!("Skipped {} that could not be read as {format}.{rule}", count(skipped, "line", "lines")));
     }
     if shown.is_none() && totals.iter().all(|total| *total == 0) {
         note(&format!("Nothing was found. If it is not a {format} transcript, name its tool with --format."));
