@@ -186,7 +186,7 @@ fn each_script_that_a_plugin_starts_has_a_recording_of_its_own() {
     let reports: Vec<Value> = serde_json::from_value(witmoot.json(&["replay", &id, "--json"])).unwrap();
     let replayed: Vec<_> = reports.iter().map(|report| json!([report["id"], report["calls"]])).collect();
     assert_eq!(replayed, [json!([id, 2]), json!([format!("{id}.1"), 1]), json!([format!("{id}.2"), 1])]);
-    assert_mentions(&witmoot.refused(&["replay", &format!("{id}.3")]), &["no recording", "runs show"]);
+    assert_mentions(&witmoot.refused(&["replay", &format!("{id}.3")]), &["no recording", "inside that run number 2"]);
 
     // A single call has no script of its own, and the cell's stands for it.
     witmoot.ok(&["call", "notebook.cell.run", &request]);
