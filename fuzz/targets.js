@@ -169,7 +169,7 @@ export const programs = {
       "on March 8th, 2023, 3 days ago, last Friday, next month, 2024-02-29, the day before yesterday\x002030-12-31",
       "二〇二三年十月二十三日 上周五 去年 三天前 先週 last summer, in two weeks",
     ],
-    timestamp: ["2030-01-31T09:15:00.250+05:30", "2030-01-31", "1970-01-01 00:00:00Z"],
+    timestamp: ["2030-01-31T09:15:00.250+05:30", "2030-01-31", "1970-01-01 00:00:00Z", "2030-01-31T09:14:00+050101"],
     schedule: ["30 9 * * MON-FRI\0Europe/Paris", "*/5 1-3,7 L 2 5#2", "@daily", "every 1h 30m"],
     skill: [
       '---\nname: a\ndescription: >\n  b\n  c\nx: &x [1, {y: "z"}]\ny: *x\n---\nBody',

@@ -26,7 +26,8 @@ pub fn parse(text: &str) -> Option<u64> {
     let (local, ahead_seconds) = match text.rfind(['+', '-']).map(|sign| text.split_at(sign)) {
         Some((local, offset)) if local.len() > 10 => {
             let (hours, minutes) = offset[1..].split_once(':').or_else(|| offset[1..].split_at_checked(2))?;
-            let seconds = i64::from(hours.parse::<u8>().ok()?) * 3600 + i64::from(minutes.parse::<u8>().ok()?) * 60;
+            let part = |digits: &str, end| digits.parse::<u8>().ok().filter(|part| digits.len() <= 2 && *part < end);
+            let seconds = i64::from(part(hours, 24)?) * 3600 + i64::from(part(minutes, 60)?) * 60;
             (local, if offset.starts_with('-') { -seconds } else { seconds })
         }
         _ => (text, 0),

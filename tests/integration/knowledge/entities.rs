@@ -160,6 +160,8 @@ fn bad_input_is_named_and_nothing_is_written() {
         ("entity.list({ limit: 1001 })", invalid, "from 1 to 1000"),
         ("entity.list({ after: 'page 2' })", invalid, "`next`"),
         ("entity.list({ createdAfter: 'yesterday' })", invalid, "\"yesterday\""),
+        ("entity.list({ createdAfter: '2030-01-31T09:14:00+050101' })", invalid, "+050101"),
+        ("entity.list({ createdAfter: '2030-01-31T09:14:00+05:99' })", invalid, "+05:99"),
         ("observation.add({ entityId: 'nope', content: 'x' })", missing, "\"nope\""),
         ("observation.add({ entityId: 'b', content: '' })", invalid, "empty"),
         ("observation.delete({ id: 'nope' })", missing, "\"nope\""),
