@@ -111,7 +111,7 @@ test("thoughts are echoed to standard error, as plain text", async (t) => {
   server.stderr.on("data", (chunk) => (echoed += chunk));
   await execute(`await tb.vars.set("quiet", 1); ${think}`);
   await eventually("the thought is echoed", () => echoed.endsWith("\n"));
-  assert.match(echoed, /^thought: 1 Look +\[31mhere\n$/);
+  assert.match(echoed, /^thought: #1: Look +\[31mhere\n$/);
 });
 
 for (const [surface, env] of [
