@@ -83,7 +83,7 @@ lint: build (_setup "lint") (_setup "node") (_setup "deny")
     node_modules/.bin/prettier --check --log-level warn .
     node_modules/.bin/eslint --max-warnings 0
     node_modules/.bin/tsc
-    WITMOOT_HOME={{ quote(target / "no-home") }} {{ quote(target / "release/witmoot") }} search --types > host/console/src/api/operations.d.ts
+    WITMOOT_HOME={{ quote(target / "no-home") }} {{ quote(target / "release/witmoot") }} search --types > host/console/operations.d.ts
     node_modules/.bin/tsc --project host/console
     if [ -z "${WASI_SDK:-}" ] && command -v clang-19 >/dev/null; then export {{ debian_clang }}; fi; \
     cargo clippy {{ guests }} {{ wasm }} --all-targets -- -D warnings

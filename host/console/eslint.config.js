@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 const STAYS_TEXT = "Agents' text stays text: render it as a child, or with <Markdown>.";
 
 export default [
-  { ignores: ["src/api/operations.d.ts"] },
+  { ignores: ["operations.d.ts"] },
   js.configs.recommended,
   ...typescript.configs.recommended,
   {
